@@ -45,6 +45,14 @@ json_t *results_settings(const char *folder, Error *err) {
     return settings;
 }
 
+bool results_settings_agree(const json_t *a, const json_t *b) {
+    json_t *as_b = json_deep_copy(a);
+    json_object_set(as_b, RUN_VERSION_KEY, json_object_get(b, RUN_VERSION_KEY));
+    bool agree = json_equal(as_b, b);
+    json_decref(as_b);
+    return agree;
+}
+
 static bool add_entries(Entries *entries, const char *folder, int shard, Error *err) {
     Strings names = {0};
     bool ok = folder_list(folder, &names, err);

@@ -4,6 +4,7 @@
 #include "base/json.h"
 
 #define RUN_FILE "run.json"
+#define RUN_VERSION_KEY "omnijig"
 #define PREDICTION_FILE "prediction.json"
 #define TRANSCRIPT_FILE "transcript.jsonl"
 
@@ -20,6 +21,8 @@ typedef bool (*ResultVisitor)(void *context, const Result *result, Error *err);
 
 // The content of the folder's run.json.
 json_t *results_settings(const char *folder, Error *err);
+// Whether both are those of one run. The version that began it does not count, so that a run outlives an upgrade.
+bool results_settings_agree(const json_t *a, const json_t *b);
 // Whether some episode is in more than one of the folders, so that they cannot be shards of one run.
 bool results_overlap(const Strings *folders, const char *setting);
 

@@ -100,7 +100,7 @@ static json_t *settings_of(const Run *run) {
         names ^= hash_string(run->names.items[i]);
     }
     return json_pack("{s:i, s:s, s:s, s:s, s:b, s:s, s:s, s:i, s:o, s:i, s:i, s:o, s:i, s:i, s:O*}", "format",
-                     RUN_FORMAT, "omnijig", OMNIJIG_VERSION, "kind", run->kind->name, "agent", def->agent,
+                     RUN_FORMAT, RUN_VERSION_KEY, OMNIJIG_VERSION, "kind", run->kind->name, "agent", def->agent,
                      "given_truth", false, "setting", def->setting, "round_rule", round_rule_name(ROUND_BY_TURN),
                      "tasks", run->names.count, "tasks_hash", json_hash(names), "repeats", def->repeats, "seed",
                      def->seed, "time_limit", json_exact(def->limits.seconds), "token_limit", def->limits.tokens,

@@ -35,7 +35,7 @@ static int open_lock(const char *out, Error *err) {
 }
 
 static void name_change(const char *key, const json_t *before, const json_t *now, Error *err) {
-    if (before == now || json_equal(before, now)) {
+    if (json_equal(before, now) || string_equal(key, RUN_VERSION_KEY)) {
         return;
     }
     char *was = json_line(before ? before : json_null());
@@ -51,7 +51,7 @@ static void name_change(const char *key, const json_t *before, const json_t *now
 
 static bool check_settings(const char *out, const char *path, const json_t *settings, Error *err) {
     json_t *earlier = json_read_file(path, err);
-    bool same = json_equal(earlier, settings);
+    bool same = results_settings_agree(earlier, settings);
     if (earlier && !same) {
         error_set(err, "'%s' holds a run with other settings; give the same ones, or choose another --out", out);
         json_t *both = json_deep_copy(settings);

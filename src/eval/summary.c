@@ -98,7 +98,7 @@ static json_t *shared_settings(const Strings *folders, Error *err) {
     json_t *settings = results_settings(folders->items[0], err);
     for (int i = 1; settings && i < folders->count; i++) {
         json_t *other = results_settings(folders->items[i], err);
-        if (!other || (!json_equal(settings, other) &&
+        if (!other || (!results_settings_agree(settings, other) &&
                        !error_set(err, "'%s' and '%s' have different settings, so they are not shards of one run",
                                   folders->items[0], folders->items[i]))) {
             json_decref(settings);

@@ -9,7 +9,7 @@
 // Adds the folder to the run if it is another of its shards.
 static bool joins(Run *run, const char *folder, const json_t *settings) {
     json_t *own = results_settings(run->folders.items[0], &(Error){0});
-    bool agree = json_equal(own, settings);
+    bool agree = results_settings_agree(own, settings);
     json_decref(own);
     PUSH(run->folders, string_copy(folder));
     if (agree && !results_overlap(&run->folders, json_string_at(settings, "setting"))) {

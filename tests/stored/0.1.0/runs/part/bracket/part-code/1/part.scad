@@ -1,0 +1,1 @@
+difference() { union() { cube([36, 50, 6]); cube([36, 6, 44]); } for (x = [9, 27]) translate([x, 36, -1]) cylinder(d = 6, h = 8, $fn = 64); translate([11, -1, 22]) cube([14, 8, 12]); }
