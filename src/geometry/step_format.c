@@ -1,15 +1,15 @@
 #include "geometry/step_format.h"
 
-#include "base/version.h"
-
 #include <stdio.h>
 
 enum { LIST_LINE = 16 };
+// The release that last changed what is written. A replay compares an export's hash, which must outlive an upgrade.
+#define WRITER "omnijig 0.1.0"
 
 void step_begin_file(Text *text, const char *name) {
     text_printf(text,
                 "ISO-10303-21;\nHEADER;\nFILE_DESCRIPTION(('An assembly'),'2;1');\n"
-                "FILE_NAME('%s','1970-01-01T00:00:00',(''),(''),'omnijig " OMNIJIG_VERSION "','omnijig','');\n"
+                "FILE_NAME('%s','1970-01-01T00:00:00',(''),(''),'" WRITER "','omnijig','');\n"
                 "FILE_SCHEMA(('AUTOMOTIVE_DESIGN { 1 0 10303 214 1 1 1 1 }'));\nENDSEC;\nDATA;\n",
                 name);
 }
