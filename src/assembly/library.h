@@ -25,6 +25,7 @@ typedef struct {
     ARRAY(LibraryEntry) entries;
     json_t *index; // id to place
     json_t *notes; // on what was left out of its files
+    bool unlisted; // it is of a folder or a part's file, so no document holds its entries
     Twin *twins;   // NULL until asked for, and again after a part changes
 } Library;
 

@@ -84,9 +84,9 @@ static void give_meshing(Library *library, Meshing meshing) {
     }
 }
 
-// Reads on after a fault, so that one report holds them all.
-static Assembly *from_document(Store *store, json_t *document, const char *folder, const Source *source, Job *job,
-                               Error *err) {
+// Reads on after a fault, so that one report holds them all. An `unlisted` document was made up for files of parts.
+static Assembly *from_document(Store *store, json_t *document, bool unlisted, const char *folder, const Source *source,
+                               Job *job, Error *err) {
     json_t *entries = json_object_get(document, "library");
     Library *library = entries || !source->fallback ? library_create() : library_retain(source->fallback);
     json_t *others = document_read_others(document, err);
@@ -94,6 +94,7 @@ static Assembly *from_document(Store *store, json_t *document, const char *folde
     if (entries) {
         ok = document_read_library(entries, folder, source->units, library, err) && ok;
         give_meshing(library, source->meshing);
+        library->unlisted = unlisted;
     } else if (!source->fallback) {
         ok = error_add(
             err, "library: missing; list the parts in the document, or give the argument `library`, a folder of them");
@@ -149,7 +150,7 @@ static Assembly *from_cad_file(Store *store, const Source *source, Job *job, Err
     Assembly *assembly = NULL;
     if (import) {
         json_t *document = json_pack("{s:o, s:[]}", "library", import_entries(import), "nodes");
-        assembly = from_document(store, document, folder, source, job, err);
+        assembly = from_document(store, document, true, folder, source, job, err);
         json_decref(document);
     }
     if (assembly && !import_place(import, assembly, err)) {
@@ -180,7 +181,8 @@ static Assembly *from_path(Store *store, const char *path, const Source *source,
     } else {
         document = read_document(store, path, err);
     }
-    Assembly *assembly = document ? from_document(store, document, folder, source, job, err) : NULL;
+    Assembly *assembly =
+        document ? from_document(store, document, is_folder || is_mesh, folder, source, job, err) : NULL;
     if (assembly) {
         assembly->lists_parts = !is_folder && json_object_get(document, "library");
     }
@@ -195,9 +197,16 @@ static Assembly *from_path(Store *store, const char *path, const Source *source,
     return assembly;
 }
 
-Assembly *assembly_open(Store *store, const Source *source, Job *job, Error *err) {
-    if (source->units && unit_scale(source->units) == 0) {
+double source_scale(const Source *source, Error *err) {
+    double scale = source->units ? unit_scale(source->units) : 1;
+    if (scale == 0) {
         error_set(err, "units: expected one of " UNIT_NAMES ", got \"%.40s\"", source->units);
+    }
+    return scale;
+}
+
+Assembly *assembly_open(Store *store, const Source *source, Job *job, Error *err) {
+    if (source_scale(source, err) == 0) {
         return NULL;
     }
     if (string_starts_with(source->name, "example:")) {

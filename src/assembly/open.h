@@ -12,5 +12,7 @@ typedef struct {
     Meshing meshing;     // of STEP files whose entries state none
 } Source;
 
+// Millimetres in its unit; 0 if that is none.
+double source_scale(const Source *source, Error *err);
 // The caller releases it.
 Assembly *assembly_open(Store *store, const Source *source, Job *job, Error *err);

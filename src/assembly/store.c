@@ -209,6 +209,14 @@ static void plan_load(Store *store, Library *library, int place, json_t *planned
     free(key);
 }
 
+void store_blame_file(const Library *library, int place, const char *fault, Error *err) {
+    if (library->unlisted) {
+        error_add(err, "%s", fault);
+    } else {
+        error_add(err, "library[%d].file (part \"%.128s\"): %s", place, library->entries.items[place].id, fault);
+    }
+}
+
 bool store_load(Store *store, Library *library, Job *job, Error *err) {
     int faults_before = err->faults;
     Loading loading = {.store = store};
@@ -237,8 +245,7 @@ bool store_load(Store *store, Library *library, Job *job, Error *err) {
                 note_input(store, load->entry.path, load->entry.hash);
             }
         } else if (load->fault && finished) {
-            error_add(err, "library[%d].file (part \"%.128s\"): %s", load->place,
-                      library->entries.items[load->place].id, load->fault);
+            store_blame_file(library, load->place, load->fault, err);
         }
         free(load->fault);
     }

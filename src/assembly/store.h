@@ -57,6 +57,8 @@ Import *store_import(Store *store, ConvertDef def, Job *job, Error *err);
 bool entry_is_converted(const LibraryEntry *entry);
 // The one that a loaded entry has its part from, or NULL.
 const Import *store_import_of(const Store *store, const LibraryEntry *entry);
+// Adds the fault of an entry's file, and its place if a document lists it.
+void store_blame_file(const Library *library, int place, const char *fault, Error *err);
 // The converter's shares of `store_load` and `store_trim`. The first is false only if the job was cancelled.
 MUST_USE bool store_load_converted(Store *store, Library *library, Job *job, Error *err);
 void store_trim_imports(Store *store);

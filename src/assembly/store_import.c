@@ -141,7 +141,7 @@ bool store_load_converted(Store *store, Library *library, Job *job, Error *err) 
             keep(store, want->import);
         }
         if (want->fault && want->place == place && finished) {
-            error_add(err, "library[%d].file (part \"%.128s\"): %s", place, entry->id, want->fault);
+            store_blame_file(library, place, want->fault, err);
         }
         if (want->import) {
             Error fault;

@@ -21,9 +21,9 @@ static Strings files_of(const Store *store, const Assembly *assembly, const char
 // Not through the store's cache, which may hold what the same file made while it could read the reference.
 static bool compile(Store *store, const Source *candidate, const char *code, const Strings *hidden, Job *job,
                     ShapePair *pair, Error *err) {
-    double scale = candidate->units ? unit_scale(candidate->units) : 1;
+    double scale = source_scale(candidate, err);
     if (scale == 0) {
-        return error_set(err, "units: expected one of " UNIT_NAMES ", got \"%.40s\"", candidate->units);
+        return false;
     }
     Text text = {0};
     char *path = code ? NULL : store_find(store, candidate->name, err);

@@ -126,3 +126,16 @@ TEST(a_name_in_any_script_opens_and_one_in_another_encoding_says_so) {
     write_mesh("old/\xc7\xf3\xe1.stl", cube_mesh(2));
     assert_contains(refusal("open_assembly", "{'path': 'old'}"), "is not UTF-8; rename it");
 }
+
+TEST(a_fault_in_a_part_names_a_place_in_the_library_only_if_a_document_lists_it) {
+    write_text("parts/p.obj", "v 1 2\n");
+    write_text("cad/p.step", "no STEP");
+    const char *const sources[] = {"parts/p.obj", "parts", "cad/p.step", "cad"};
+    for (int i = 0; i < COUNT_OF(sources); i++) {
+        const char *message = refusal("open_assembly", "{'path': '%s'}", sources[i]);
+        assert_contains(message, "/p.");
+        assert_lacks(message, "library[");
+    }
+    write_document_using("a.json", "parts/p.obj");
+    assert_contains(refusal("open_assembly", "{'path': 'a.json'}"), "library[0].file (part \"p\")");
+}
