@@ -10,42 +10,65 @@
 
 enum { MAX_THREADS = 64 };
 
-typedef struct {
+typedef struct Loop {
     ParallelWork work;
     void *context;
     int count;
     atomic_int next;
-    int helpers; // pool threads inside this loop; guarded by the pool's lock
+    const struct Loop *outer; // the loop whose step started this one
+    // Guarded by the pool's lock:
+    struct Loop *later;
+    int helpers;
 } Loop;
 
 static struct {
     pthread_mutex_t lock;
-    pthread_cond_t posted, left;
-    Loop *loop;
-    unsigned serial;
-    atomic_flag busy;
-} pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, ATOMIC_FLAG_INIT};
+    pthread_cond_t changed; // a loop was posted, or lost its last helper
+    Loop *loops;            // oldest first, so that outer steps are handed out before inner ones
+    bool absent;            // one core, or a forked process, which inherits no threads
+} pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+
+static _Thread_local const Loop *running;
 
 static void drain(Loop *loop) {
+    const Loop *before = running;
+    running = loop;
     for (int index = loop->next++; index < loop->count; index = loop->next++) {
         loop->work(loop->context, index);
+    }
+    running = before;
+}
+
+static bool is_within(const Loop *loop, const Loop *outer) {
+    while (loop && loop != outer) {
+        loop = loop->outer;
+    }
+    return loop == outer;
+}
+
+// Holding the lock: works on one loop inside `outer`, or on any if that is NULL, or else sleeps until a change.
+static void help_or_wait(const Loop *outer) {
+    Loop *loop = pool.loops;
+    while (loop && (loop->next >= loop->count || !is_within(loop, outer))) {
+        loop = loop->later;
+    }
+    if (!loop) {
+        pthread_cond_wait(&pool.changed, &pool.lock);
+        return;
+    }
+    loop->helpers++;
+    pthread_mutex_unlock(&pool.lock);
+    drain(loop);
+    pthread_mutex_lock(&pool.lock);
+    if (--loop->helpers == 0) {
+        pthread_cond_broadcast(&pool.changed);
     }
 }
 
 static void *help(void *unused) {
     pthread_mutex_lock(&pool.lock);
-    for (unsigned seen = 0;;) {
-        while (!pool.loop || pool.serial == seen) {
-            pthread_cond_wait(&pool.posted, &pool.lock);
-        }
-        Loop *loop = pool.loop;
-        seen = pool.serial;
-        loop->helpers++;
-        pthread_mutex_unlock(&pool.lock);
-        drain(loop);
-        pthread_mutex_lock(&pool.lock);
-        loop->helpers--;
-        pthread_cond_signal(&pool.left);
+    for (;;) {
+        help_or_wait(NULL);
     }
     return NULL;
 }
@@ -58,8 +81,13 @@ int parallel_threads(void) {
     return threads < 1 ? 1 : threads > MAX_THREADS ? MAX_THREADS : (int)threads;
 }
 
+static void forget_pool(void) { pool.absent = true; }
+
 static void start_pool(void) {
-    for (int i = parallel_threads(); i > 1; i--) {
+    int threads = parallel_threads();
+    pool.absent = threads == 1;
+    pthread_atfork(NULL, NULL, forget_pool);
+    for (; threads > 1; threads--) {
         pthread_t thread;
         if (pthread_create(&thread, NULL, help, NULL) == 0) {
             pthread_detach(thread);
@@ -67,25 +95,49 @@ static void start_pool(void) {
     }
 }
 
+static Loop **link_to(const Loop *loop) {
+    Loop **link = &pool.loops;
+    while (*link != loop) {
+        link = &(*link)->later;
+    }
+    return link;
+}
+
 void parallel_for(int count, ParallelWork work, void *context) {
-    Loop loop = {.work = work, .context = context, .count = count};
-    if (count < 2 || atomic_flag_test_and_set(&pool.busy)) {
+    static pthread_once_t started = PTHREAD_ONCE_INIT;
+    if (count > 1) {
+        pthread_once(&started, start_pool);
+    }
+    Loop loop = {.work = work, .context = context, .count = count, .outer = running};
+    if (count < 2 || pool.absent) {
         drain(&loop);
         return;
     }
-    static pthread_once_t started = PTHREAD_ONCE_INIT;
-    pthread_once(&started, start_pool);
     pthread_mutex_lock(&pool.lock);
-    pool.loop = &loop;
-    pool.serial++;
+    *link_to(NULL) = &loop;
     pthread_mutex_unlock(&pool.lock);
-    pthread_cond_broadcast(&pool.posted);
+    pthread_cond_broadcast(&pool.changed);
     drain(&loop);
     pthread_mutex_lock(&pool.lock);
-    pool.loop = NULL;
+    *link_to(&loop) = loop.later;
     while (loop.helpers) {
-        pthread_cond_wait(&pool.left, &pool.lock);
+        help_or_wait(&loop); // any other loop's step might want a lock that this caller holds
     }
     pthread_mutex_unlock(&pool.lock);
-    atomic_flag_clear(&pool.busy);
+}
+
+typedef struct {
+    void (*work)(void *context, int first, int end);
+    void *context;
+    int count;
+} Ranges;
+
+static void work_range(void *context, int index) {
+    const Ranges *ranges = context;
+    int first = index * PARALLEL_RANGE;
+    ranges->work(ranges->context, first, ranges->count - first < PARALLEL_RANGE ? ranges->count : first + PARALLEL_RANGE);
+}
+
+void parallel_ranges(int count, void (*work)(void *context, int first, int end), void *context) {
+    parallel_for((count + PARALLEL_RANGE - 1) / PARALLEL_RANGE, work_range, &(Ranges){work, context, count});
 }

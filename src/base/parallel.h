@@ -6,6 +6,11 @@ typedef void (*ParallelWork)(void *context, int index);
 // One for each core, unless OMNIJIG_THREADS says otherwise.
 int parallel_threads(void);
 
-// Calls `work` once for each index below `count`, in any order, and returns when all are done. While the pool is busy
-// (a nested call, or another thread's) the caller does the work alone.
+// Calls `work` once for each index below `count`, in any order, and returns when all are done. Loops may nest: a thread
+// with nothing left to do joins an inner loop, so one large step among small ones still gets every core.
 void parallel_for(int count, ParallelWork work, void *context);
+
+// The same for steps too slight to hand out singly: `work` gets those from `first` up to `end`. The ranges depend on
+// the count alone, and a short loop is one range on the calling thread.
+enum { PARALLEL_RANGE = 8192 };
+void parallel_ranges(int count, void (*work)(void *context, int first, int end), void *context);
