@@ -50,7 +50,7 @@ void *memory_copy(const void *block, size_t count, size_t size) {
 
 void *memory_aligned(size_t count, size_t size) {
     const size_t line = 64;
-    return memory_checked(aligned_alloc(line, (count * size / line + 1) * line));
+    return in_large_pages(memory_checked(aligned_alloc(line, (count * size / line + 1) * line)), count * size);
 }
 
 // The advice stays with the heap once the block is freed.

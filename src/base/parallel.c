@@ -135,7 +135,8 @@ typedef struct {
 static void work_range(void *context, int index) {
     const Ranges *ranges = context;
     int first = index * PARALLEL_RANGE;
-    ranges->work(ranges->context, first, ranges->count - first < PARALLEL_RANGE ? ranges->count : first + PARALLEL_RANGE);
+    ranges->work(ranges->context, first,
+                 ranges->count - first < PARALLEL_RANGE ? ranges->count : first + PARALLEL_RANGE);
 }
 
 void parallel_ranges(int count, void (*work)(void *context, int first, int end), void *context) {

@@ -1,5 +1,7 @@
 #include "geometry/obb.h"
 
+#include "geometry/flat_hull.h"
+
 #include <libqhull_r/qhull_ra.h>
 
 // The hull of every vertex would cost more than a whole conflict report. So the search runs on the vertices that are
@@ -43,27 +45,6 @@ static Box take_extremes(Outline *outline, Mat3 rows) {
 // The volume, but padded so that flat boxes still compare by area.
 static double bulk(Vec3 size, double grain) {
     return (size.x + 8 * grain) * (size.y + 8 * grain) * (size.z + 8 * grain);
-}
-
-static int compare_flat(const void *left, const void *right) {
-    const Vec2 *a = left;
-    const Vec2 *b = right;
-    return a->x != b->x ? COMPARE(a->x, b->x) : COMPARE(a->y, b->y);
-}
-
-// Andrew's monotone chain. `hull` has room for twice the count, and ends with its first point again.
-static int flat_hull(Vec2 *points, int count, Vec2 *hull) {
-    SORT(points, count, compare_flat);
-    int size = 0;
-    for (int i = 0, floor = 2; i < 2 * count - 1; i++) {
-        Vec2 p = points[i < count ? i : 2 * count - 2 - i];
-        floor = i == count ? size + 1 : floor;
-        while (size >= floor && turn_of(hull[size - 2], hull[size - 1], p) <= 0) {
-            size--;
-        }
-        hull[size++] = p;
-    }
-    return size;
 }
 
 // Tries each box that is square to `normal` and flush with an edge of the outline seen along it.

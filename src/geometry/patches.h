@@ -25,6 +25,3 @@ void patches_free(Patches *patches);
 
 // The patch beyond an edge, if the two meet as facets of one curved surface would; else -1.
 int patch_smoothly_across(const Shells *shells, const Patches *patches, int edge);
-
-// For every face, how far it may lie from the curved surface that it stands for, in mm. The caller frees it.
-float *patches_sag(const Shells *shells, const Patches *patches);

@@ -1,6 +1,7 @@
 #include "geometry/solid.h"
 
 #include "base/groups.h"
+#include "geometry/sag.h"
 #include "geometry/unite.h"
 
 #include <float.h>
@@ -151,7 +152,7 @@ Solid *solid_create_bare(const Mesh *mesh, __typeof__(shells_create) *join) {
     solid->shells = join(centred, solid->grain);
     solid->patches = patches_create(&solid->shells, solid->grain);
     square_up(solid);
-    solid->sag = patches_sag(&solid->shells, &solid->patches);
+    solid->sag = sag_of_faces(&solid->shells, &solid->patches);
     solid->surface = surface_create(&solid->shells.mesh, solid->sag, NULL);
     weigh(solid);
     return solid;

@@ -1,5 +1,6 @@
 #include "geometry/surface.h"
 
+#include "base/parallel.h"
 #include "geometry/kernels.h"
 
 #include <float.h>
@@ -30,14 +31,19 @@ static void fill_packet(Packet *packet, const Surface *surface, const TreeLeaf *
     }
 }
 
+static void fill_packets(void *context, int first, int end) {
+    Surface *surface = context;
+    for (int leaf = first; leaf < end; leaf++) {
+        fill_packet(&surface->packets[leaf], surface, &surface->tree.leaves[leaf]);
+    }
+}
+
 Surface surface_create(const Mesh *mesh, const float *sag, const Surface *like) {
     Surface surface = {.mesh = mesh, .sag = sag};
     surface.tree =
         like ? tree_refitted(&like->tree, &surface, face_box) : tree_build(&surface, mesh->faces.count, face_box);
     surface.packets = memory_aligned((size_t)surface.tree.leaf_count, sizeof(Packet));
-    for (int leaf = 0; leaf < surface.tree.leaf_count; leaf++) {
-        fill_packet(&surface.packets[leaf], &surface, &surface.tree.leaves[leaf]);
-    }
+    parallel_ranges(surface.tree.leaf_count, fill_packets, &surface);
     Box box = surface.tree.box;
     surface.noise = 8 * FLT_EPSILON * (float)vec_length(vec_max(vec_abs(box.low), vec_abs(box.high)));
     return surface;

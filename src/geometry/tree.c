@@ -1,5 +1,7 @@
 #include "geometry/tree.h"
 
+#include "base/parallel.h"
+
 #include <float.h>
 #ifdef __SSE__
 #include <xmmintrin.h>
@@ -22,8 +24,16 @@ typedef struct {
     int first, count;
 } Range;
 
+// The ranges of one node's children.
 typedef struct {
-    Bounds *bounds; // by item
+    Range ranges[LANES];
+    int count;
+} Division;
+
+typedef struct {
+    const void *items;
+    ItemBox box_of;
+    Bounds *bounds; // by item; NULL when a tree is only fitted again
     int *order;
     ARRAY(Range) pending; // the range of each node
     ARRAY(TreeLeaf) leaves;
@@ -48,9 +58,9 @@ static inline float half_area(Bounds b) {
     return size[0] * size[1] + size[1] * size[2] + size[2] * size[0];
 }
 
-static inline Bounds item_bounds(const void *items, int item, ItemBox box_of) {
+static inline Bounds item_bounds(const Builder *builder, int item) {
     float slack = 0;
-    Box box = box_of(items, item, &slack);
+    Box box = builder->box_of(builder->items, item, &slack);
     return (Bounds){{(float)box.low.x, (float)box.low.y, (float)box.low.z, 0},
                     {(float)box.high.x, (float)box.high.y, (float)box.high.z, slack}};
 }
@@ -153,26 +163,76 @@ static int add_child(Builder *builder, Range range) {
     return ~(builder->leaves.count - 1);
 }
 
-static void expand_node(Builder *builder, int node, bool balanced) {
-    Range ranges[LANES] = {builder->pending.items[node]};
-    int count = 1;
-    for (; count < LANES; count++) {
+static Division divide(Builder *builder, Range range, bool balanced) {
+    Division division = {{range}, 1};
+    Range *ranges = division.ranges;
+    for (; division.count < LANES; division.count++) {
         int longest = 0;
-        for (int i = 1; i < count; i++) {
+        for (int i = 1; i < division.count; i++) {
             longest = ranges[i].count > ranges[longest].count ? i : longest;
         }
         if (ranges[longest].count <= LANES) {
             break;
         }
-        split_range(builder, ranges[longest], balanced, &ranges[longest], &ranges[count]);
+        split_range(builder, ranges[longest], balanced, &ranges[longest], &ranges[division.count]);
     }
-    for (int lane = 0; lane < LANES; lane++) {
-        PUSH(builder->children, lane < count ? add_child(builder, ranges[lane]) : 0);
+    return division;
+}
+
+typedef struct {
+    Builder *builder;
+    Range nodes;
+    int shares;
+    bool balanced;
+    Division *divisions;
+} Level;
+
+static void divide_share(void *context, int share) {
+    Level *level = context;
+    long count = level->nodes.count;
+    for (long i = count * share / level->shares; i < count * (share + 1) / level->shares; i++) {
+        level->divisions[i] =
+            divide(level->builder, level->builder->pending.items[level->nodes.first + i], level->balanced);
+    }
+}
+
+// The nodes of one depth have separate items, so they are divided side by side, and only then numbered.
+static void expand_level(Builder *builder, Range nodes, int depth) {
+    int shares = 1 + builder->pending.items[0].count / PARALLEL_RANGE;
+    Level level = {builder, nodes, shares < nodes.count ? shares : nodes.count, depth >= BALANCED_FROM_DEPTH,
+                   NEW_UNSET(Division, nodes.count)};
+    parallel_for(level.shares, divide_share, &level);
+    for (const Division *division = level.divisions; division < level.divisions + nodes.count; division++) {
+        for (int lane = 0; lane < LANES; lane++) {
+            PUSH(builder->children, lane < division->count ? add_child(builder, division->ranges[lane]) : 0);
+        }
+    }
+    free(level.divisions);
+}
+
+typedef struct {
+    const Builder *builder;
+    const TreeLeaf *leaves;
+    Bounds *of_leaves;
+} Fitting;
+
+static void fit_leaves(void *context, int first, int end) {
+    const Fitting *fitting = context;
+    const Builder *builder = fitting->builder;
+    for (int leaf = first; leaf < end; leaf++) {
+        Bounds all = NO_BOUNDS;
+        for (int i = 0; i < fitting->leaves[leaf].count; i++) {
+            int item = fitting->leaves[leaf].item[i];
+            all = joined(all, builder->bounds ? builder->bounds[item] : item_bounds(builder, item));
+        }
+        fitting->of_leaves[leaf] = all;
     }
 }
 
 // Fills in every node's boxes, from the leaves up.
-static void fit(Tree *tree, const Bounds *of_items) {
+static void fit(Tree *tree, const Builder *builder) {
+    Bounds *of_leaves = memory_aligned((size_t)tree->leaf_count, sizeof(Bounds));
+    parallel_ranges(tree->leaf_count, fit_leaves, &(Fitting){builder, tree->leaves, of_leaves});
     Bounds *of_nodes = memory_aligned((size_t)tree->node_count, sizeof(Bounds));
     Bounds all = NO_BOUNDS;
     for (int n = tree->node_count - 1; n >= 0; n--) {
@@ -180,10 +240,7 @@ static void fit(Tree *tree, const Bounds *of_items) {
         all = NO_BOUNDS;
         for (int lane = 0; lane < LANES; lane++) {
             int child = node->child[lane];
-            Bounds b = child > 0 ? of_nodes[child] : NO_BOUNDS;
-            for (int i = 0; child < 0 && i < LANES; i++) {
-                b = joined(b, of_items[tree->leaves[~child].item[i]]);
-            }
+            Bounds b = child > 0 ? of_nodes[child] : child < 0 ? of_leaves[~child] : NO_BOUNDS;
             for (int k = 0; k < 3; k++) {
                 float rounding = 2 * FLT_EPSILON * (fabsf(b.low[k]) + fabsf(b.high[k]));
                 node->centre.at[k][lane] = child ? (b.low[k] + b.high[k]) / 2 : 0;
@@ -198,26 +255,25 @@ static void fit(Tree *tree, const Bounds *of_items) {
     tree->box = box_grown(box, FLT_EPSILON * (vec_length(box.low) + vec_length(box.high)));
     tree->slack = all.high[3];
     free(of_nodes);
+    free(of_leaves);
 }
 
-static Bounds *all_bounds(const void *items, int count, ItemBox box_of) {
-    Bounds *bounds = memory_aligned((size_t)count, sizeof(Bounds));
-    for (int i = 0; i < count; i++) {
-        bounds[i] = item_bounds(items, i, box_of);
+static void take_items(void *context, int first, int end) {
+    Builder *builder = context;
+    for (int i = first; i < end; i++) {
+        builder->bounds[i] = item_bounds(builder, i);
+        builder->order[i] = i;
     }
-    return bounds;
 }
 
 Tree tree_build(const void *items, int count, ItemBox box_of) {
-    Builder builder = {.bounds = all_bounds(items, count, box_of), .order = NEW_UNSET(int, count)};
-    for (int i = 0; i < count; i++) {
-        builder.order[i] = i;
-    }
+    Builder builder = {items, box_of, memory_aligned((size_t)count, sizeof(Bounds)), NEW_UNSET(int, count)};
+    parallel_ranges(count, take_items, &builder);
     PUSH(builder.pending, (Range){.count = count});
-    for (int node = 0, depth = 0; node < builder.pending.count; depth++) {
-        for (int level_end = builder.pending.count; node < level_end; node++) {
-            expand_node(&builder, node, depth >= BALANCED_FROM_DEPTH);
-        }
+    for (int first = 0, depth = 0; first < builder.pending.count; depth++) {
+        Range nodes = {first, builder.pending.count - first};
+        expand_level(&builder, nodes, depth);
+        first += nodes.count;
     }
     Tree tree = {.nodes = memory_aligned((size_t)builder.pending.count, sizeof(TreeNode)),
                  .leaves = builder.leaves.items,
@@ -226,7 +282,7 @@ Tree tree_build(const void *items, int count, ItemBox box_of) {
     for (int i = 0; i < builder.children.count; i++) {
         tree.nodes[i / LANES].child[i % LANES] = builder.children.items[i];
     }
-    fit(&tree, builder.bounds);
+    fit(&tree, &builder);
     free(builder.bounds);
     free(builder.order);
     free(builder.pending.items);
@@ -239,13 +295,7 @@ Tree tree_refitted(const Tree *tree, const void *items, ItemBox box_of) {
     copy.nodes = memory_aligned((size_t)tree->node_count, sizeof(TreeNode));
     memcpy(copy.nodes, tree->nodes, (size_t)tree->node_count * sizeof(TreeNode));
     copy.leaves = memory_copy(tree->leaves, (size_t)tree->leaf_count, sizeof(TreeLeaf));
-    int count = 0;
-    for (int leaf = 0; leaf < tree->leaf_count; leaf++) {
-        count += tree->leaves[leaf].count;
-    }
-    Bounds *bounds = all_bounds(items, count, box_of);
-    fit(&copy, bounds);
-    free(bounds);
+    fit(&copy, &(Builder){items, box_of});
     return copy;
 }
 

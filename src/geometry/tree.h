@@ -36,7 +36,7 @@ typedef struct {
     float slack; // the most that any item has
 } Tree;
 
-// An item's box, and in `slack` how much further its neighbourhood reaches.
+// An item's box, and in `slack` how much further its neighbourhood reaches. Any thread may call it.
 typedef Box (*ItemBox)(const void *items, int item, float *slack);
 
 // Needs at least one item.
