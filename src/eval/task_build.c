@@ -4,18 +4,16 @@
 #include "assembly/mate_frame.h"
 #include "assembly/mate_rules.h"
 #include "assembly/reference.h"
-#include "assembly/view.h"
 #include "eval/task.h"
 #include "eval/task_disguise.h"
+#include "eval/task_views.h"
 #include "geometry/mesh_file.h"
-#include "render/png.h"
 #include "shapes/union.h"
-
-enum { VIEW_SIZE = 768 };
 
 typedef struct {
     Assembly *source;
     const char *folder;
+    char *public_folder;
     Random random;
     int *public_entry; // by source entry
     Rigid *to_public;  // by source entry: from its frame to that of its public part
@@ -30,49 +28,26 @@ static int *shuffled(Builder *builder, int count) {
     return order;
 }
 
-static bool write_public(const Builder *builder, const char *name, const Text *content, Error *err) {
-    char *path = string_printf("%s/public/%s", builder->folder, name);
-    char *folder = path_folder(path);
-    bool ok = folder_create(folder, err) && file_write(path, content->bytes, content->size, err);
-    free(folder);
-    free(path);
-    return ok;
-}
-
 // Takes over the JSON.
 static bool write_public_json(const Builder *builder, const char *name, json_t *json, Error *err) {
-    char *path = string_printf("%s/public/%s", builder->folder, name);
+    char *path = path_join(builder->public_folder, name);
     bool ok = json_write_file(path, json, err);
     json_decref(json);
     free(path);
     return ok;
 }
 
-// Welded, and with faces and corners in a random order, which would otherwise tell the components or the first frame
-// apart. So would the last digits, which are rounded away. Frees the mesh.
+// Frees the mesh.
 static bool write_mesh(Builder *builder, const char *name, Mesh mesh, Error *err) {
-    double per_mm = pow(10, 7 - floor(log10(greater(box_radius(mesh_box(&mesh, rigid_identity())), 1e-9))));
-    for (Vec3 *p = mesh.vertices.items; p < mesh.vertices.items + mesh.vertices.count; p++) {
-        *p = vec_rounded(*p, per_mm);
-    }
-    int *order = shuffled(builder, mesh.faces.count);
-    MeshBuilder soup = {0};
-    for (int f = 0; f < mesh.faces.count; f++) {
-        const int *corners = mesh.faces.items[order[f]].vertex;
-        int first = random_below(&builder->random, 3);
-        Face face;
-        for (int k = 0; k < 3; k++) {
-            face.vertex[k] = mesh_builder_vertex(&soup, mesh.vertices.items[corners[(first + k) % 3]]);
-        }
-        mesh_add_face(&soup.mesh, face);
-    }
-    Mesh welded = mesh_builder_finish(&soup);
-    Text text = obj_format(&welded);
-    bool ok = write_public(builder, name, &text, err);
-    free(text.bytes);
-    mesh_free(&welded);
+    mesh = task_shuffle_mesh(mesh, &builder->random);
+    Text text = obj_format(&mesh);
     mesh_free(&mesh);
-    free(order);
+    char *path = path_join(builder->public_folder, name);
+    char *folder = path_folder(path);
+    bool ok = folder_create(folder, err) && file_write(path, text.bytes, text.size, err);
+    free(folder);
+    free(path);
+    free(text.bytes);
     return ok;
 }
 
@@ -184,6 +159,9 @@ static bool fill_truth(Builder *builder, Error *err) {
         free(id);
     }
     free(order);
+    if (!assembly_prepare(truth, NEED_FEATURES, NULL, err)) { // on all cores, which the mates one by one would not use
+        return false;
+    }
     order = shuffled(builder, source->mates.count);
     Rigid *source_poses = assembly_poses(source);
     Rigid *poses = assembly_poses(truth);
@@ -223,42 +201,8 @@ static json_t *mate_graph_of(const Assembly *truth) {
                      json_object_get(truth->others, "edges_inferred"));
 }
 
-// Colours follow an order of their own, or they would tell which of the mate graph's components is which.
-static bool write_views(Builder *builder, bool coloured, Error *err) {
-    const Assembly *truth = builder->truth;
-    Assembly *shown = assembly_create(truth->library, NULL);
-    int *order = shuffled(builder, truth->components.count);
-    for (int c = 0; c < truth->components.count; c++) {
-        assembly_add(shown, component_id(truth, order[c]), component_at(truth, order[c])->entry,
-                     component_pose(truth, order[c]));
-    }
-    free(order);
-    json_t *views = json_array();
-    bool ok = true;
-    for (int i = 0; ok && i < TASK_VIEWS; i++) {
-        View view = {.scale = 1, .size = VIEW_SIZE, .colouring = coloured ? COLOUR_BY_COMPONENT : COLOUR_ALL_ALIKE};
-        char *name = string_printf("%s/view-%d.png", task_views_folder(coloured), i + 1);
-        Figure figure = {0};
-        ok = view_assembly(shown, &view, &CORNERS[i], 1, &figure, err);
-        Text png = ok ? picture_png(&figure.picture, 0) : (Text){0};
-        ok = ok && write_public(builder, name, &png, err);
-        json_push(views, json_pack("{s:s, s:s, s:O*}", "file", path_name(name), "from", CORNERS[i].name, "camera",
-                                   json_object_get(figure.facts, "camera")));
-        figure_free(&figure);
-        free(png.bytes);
-        free(name);
-    }
-    char *name = string_printf("%s/" TASK_CAMERAS, task_views_folder(coloured));
-    ok = ok && write_public_json(builder, name, json_pack("{s:O}", "views", views), err);
-    free(name);
-    json_decref(views);
-    assembly_release(shown);
-    return ok;
-}
-
 static bool write_truth(Builder *builder, Error *err) {
     const Assembly *truth = builder->truth;
-
     json_t *document = document_of(truth, builder->folder);
     char *path = path_join(builder->folder, TASK_TRUTH);
     bool ok = write_mesh(builder, TASK_MESH, assembly_merged(truth), err) &&
@@ -289,7 +233,7 @@ static bool write_all(Builder *builder, const TaskDraft *draft, Error *err) {
     if (!twins || !library_prepare(library, NEED_FEATURES | NEED_OBB, NULL, err) ||
         !write_library(builder, twins, err) ||
         !(builder->truth = assembly_open(&builder->store, &(Source){.name = "public/" TASK_FILE}, NULL, err)) ||
-        !fill_truth(builder, err) || !write_views(builder, true, err) || !write_views(builder, false, err)) {
+        !fill_truth(builder, err) || !task_views_write(builder->truth, builder->public_folder, &builder->random, err)) {
         return false;
     }
     json_put(builder->truth->others, "assembly_id", json_text(draft->name));
@@ -302,6 +246,7 @@ static bool write_task(void *context, const TaskDraft *draft, Error *err) {
     int entries = source->library->entries.count;
     Builder builder = {.source = source,
                        .folder = draft->folder,
+                       .public_folder = path_join(draft->folder, "public"),
                        .random = {draft->fingerprint},
                        .public_entry = NEW(int, entries),
                        .to_public = NEW(Rigid, entries),
@@ -310,6 +255,7 @@ static bool write_task(void *context, const TaskDraft *draft, Error *err) {
     bool ok = write_all(&builder, draft, err);
     assembly_release(builder.truth);
     store_free(&builder.store);
+    free(builder.public_folder);
     free(builder.new_place);
     free(builder.to_public);
     free(builder.public_entry);

@@ -87,3 +87,53 @@ Rigid task_disguise(Part *part, Random *random) {
     motion.translation = vec_scale(box_centre(mesh_box(part_mesh(part), motion)), -1);
     return motion;
 }
+
+// Returns each vertex's place among the distinct ones, to which it reduces the mesh's. Leaves the faces as they are.
+static int *weld_rounded(Mesh *mesh) {
+    double per_mm = pow(10, 7 - floor(log10(greater(box_radius(mesh_box(mesh, rigid_identity())), 1e-9))));
+    for (Vec3 *p = mesh->vertices.items; p < mesh->vertices.items + mesh->vertices.count; p++) {
+        *p = vec_rounded(*p, per_mm);
+    }
+    int *places = NEW_UNSET(int, mesh->vertices.count);
+    MeshBuilder welder = {0};
+    mesh_builder_reserve(&welder, mesh->vertices.count, 0);
+    mesh_builder_vertices(&welder, mesh->vertices.items, mesh->vertices.count, places);
+    SWAP(mesh->vertices, welder.mesh.vertices);
+    mesh_free(&welder.mesh);
+    free(welder.slots);
+    return places;
+}
+
+Mesh task_shuffle_mesh(Mesh mesh, Random *random) {
+    int *places = weld_rounded(&mesh);
+    int count = mesh.faces.count;
+    int *order = NEW(int, count);
+    random_order(random, order, count);
+    // In passes that do not branch on what they fetch, since each fetch misses the cache.
+    Face *faces = NEW_UNSET(Face, count);
+    for (int f = 0; f < count; f++) {
+        int first = random_below(random, 3);
+        for (int k = 0; k < 3; k++) {
+            faces[f].vertex[k] = places[mesh.faces.items[order[f]].vertex[(first + k) % 3]];
+        }
+    }
+    free(order);
+    memset(places, -1, sizeof(int) * (size_t)mesh.vertices.count);
+    MeshBuilder shuffled = {0};
+    RESERVE(shuffled.mesh.vertices, mesh.vertices.count);
+    RESERVE(shuffled.mesh.faces, count);
+    for (int f = 0; f < count; f++) { // vertices are numbered as they are first used
+        for (int *vertex = faces[f].vertex; vertex < faces[f].vertex + 3; vertex++) {
+            if (places[*vertex] < 0) {
+                places[*vertex] = shuffled.mesh.vertices.count;
+                PUSH(shuffled.mesh.vertices, mesh.vertices.items[*vertex]);
+            }
+            *vertex = places[*vertex];
+        }
+        mesh_add_face(&shuffled.mesh, faces[f]);
+    }
+    free(faces);
+    free(places);
+    mesh_free(&mesh);
+    return mesh_builder_finish(&shuffled);
+}
