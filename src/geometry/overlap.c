@@ -1,5 +1,6 @@
 #include "geometry/overlap.h"
 
+#include "geometry/core.h"
 #include "geometry/depth.h"
 
 double overlap_tolerance(const Solid *a, const Solid *b, double requested) {
@@ -28,8 +29,8 @@ static bool find_enclosed(const Solid *solid, const Surface *inner, const Surfac
 
 // For surfaces that do not cross. The point is in b's frame.
 static bool one_encloses(const Solid *a, const Solid *b, bool cores, Rigid motion, Vec3 *point) {
-    const Surface *of_a = cores ? &a->core : &a->surface;
-    const Surface *of_b = cores ? &b->core : &b->surface;
+    const Surface *of_a = cores ? solid_core(a) : &a->surface;
+    const Surface *of_b = cores ? solid_core(b) : &b->surface;
     if (find_enclosed(b, of_b, of_a, rigid_inverse(motion), point)) {
         *point = rigid_apply(motion, *point);
         return true;
@@ -49,12 +50,12 @@ static bool is_thin(const Solid *solid, double tolerance) {
 
 // The cheap proof that there is no conflict, which settles nearly every contact.
 static bool cores_are_apart(const Solid *a, const Solid *b, Rigid motion, double tolerance) {
-    if (!a->core.mesh || !b->core.mesh || a->tolerance + b->tolerance > 2 * tolerance) {
+    if (!a->core || !b->core || a->tolerance + b->tolerance > 2 * tolerance) {
         return false;
     }
     bool thin = is_thin(a, tolerance) || is_thin(b, tolerance);
     Vec3 point;
-    return !(thin && may_share_half(a, b, motion)) && !surfaces_cross(&a->core, &b->core, motion) &&
+    return !(thin && may_share_half(a, b, motion)) && !surfaces_cross(solid_core(a), solid_core(b), motion) &&
            !one_encloses(a, b, true, motion, &point);
 }
 

@@ -1,6 +1,7 @@
 #include "geometry/solid.h"
 
 #include "base/groups.h"
+#include "geometry/core.h"
 #include "geometry/sag.h"
 #include "geometry/unite.h"
 
@@ -92,55 +93,6 @@ static void find_seeds(Solid *solid) {
     free(piece);
 }
 
-typedef struct {
-    Vec3 outward, curved_outward; // sums over the faces here, and over the curved ones
-    double sag, share;            // how much of the step for curvature the faces allow
-} Inset;
-
-static void build_core(Solid *solid) {
-    const Mesh *mesh = &solid->shells.mesh;
-    const Patches *patches = &solid->patches;
-    int corner_count = 3 * solid->shells.given_faces;
-    Inset *insets = NEW(Inset, mesh->vertices.count);
-    for (int f = 0; f < solid->shells.given_faces; f++) {
-        Triangle t = mesh_triangle(mesh, f);
-        Vec3 normal = patches->items[patches->of_face[f]].normal;
-        Vec3 along[3];
-        for (int k = 0; k < 3; k++) {
-            along[k] = vec_unit(vec_sub(t.corner[next_corner(k)], t.corner[k]));
-        }
-        for (int k = 0; k < 3; k++) {
-            Inset *inset = &insets[mesh->faces.items[f].vertex[k]];
-            double angle = vec_length(vec_add(along[k], along[previous_corner(k)])); // near enough to the corner's
-            inset->outward = vec_step(inset->outward, normal, angle);
-            inset->curved_outward = vec_step(inset->curved_outward, normal, angle * solid->sag[f]);
-            inset->sag = greater(inset->sag, solid->sag[f]);
-        }
-    }
-    for (int v = 0; v < mesh->vertices.count; v++) {
-        insets[v].curved_outward = vec_scale(vec_unit(insets[v].curved_outward), insets[v].sag);
-        insets[v].share = 1;
-    }
-    // A step may slide a face in its plane, but must not sink it by more than its own sag, or a flat face would be
-    // excused.
-    const double spare = 0.1 * solid->tolerance;
-    for (int c = 0; c < corner_count; c++) {
-        Inset *inset = &insets[mesh->faces.items[c / 3].vertex[c % 3]];
-        double sunk = fabs(vec_dot(inset->curved_outward, patches->items[patches->of_face[c / 3]].normal));
-        if (sunk * inset->share > solid->sag[c / 3] + spare) {
-            inset->share = (solid->sag[c / 3] + spare) / sunk;
-        }
-    }
-    mesh_append(&solid->own_mesh, mesh, rigid_identity());
-    for (int v = 0; v < mesh->vertices.count; v++) {
-        Vec3 step = vec_step(vec_scale(insets[v].curved_outward, insets[v].share), vec_unit(insets[v].outward),
-                             solid->tolerance - spare);
-        solid->own_mesh.vertices.items[v] = vec_step(mesh->vertices.items[v], step, -0.5);
-    }
-    free(insets);
-    solid->core = surface_create(&solid->own_mesh, NULL, &solid->surface);
-}
-
 Solid *solid_create_bare(const Mesh *mesh, __typeof__(shells_create) *join) {
     Solid *solid = NEW(Solid, 1);
     Box box = mesh_box(mesh, rigid_identity());
@@ -170,15 +122,13 @@ Solid *solid_create(const Mesh *mesh) {
         weigh(solid);
     }
     find_seeds(solid);
-    if (!united) {
-        build_core(solid);
-    }
+    solid->core = united ? NULL : core_reserve();
     return solid;
 }
 
 void solid_destroy(Solid *solid) {
     if (solid) {
-        surface_free(&solid->core);
+        core_destroy(solid->core);
         surface_free(&solid->surface);
         mesh_free(&solid->own_mesh);
         patches_free(&solid->patches);

@@ -8,6 +8,8 @@
 
 #define DEFAULT_TOLERANCE 0.05 // mm
 
+typedef struct Core Core;
+
 typedef struct {
     Rigid to_part;
     double radius; // of a sphere about the origin that holds it
@@ -20,11 +22,8 @@ typedef struct {
     Vec3 centroid;    // of the volume, or of the surface where there is none
     double tolerance; // the default tolerance, lowered for a thin part
 
-    // The surface drawn inward by at most half of the tolerance and of each face's sag. Two solids whose cores are
-    // apart cannot be in conflict. Its mesh is NULL where the bodies had to be united.
-    Surface core;
-
-    Mesh own_mesh; // the storage behind a united surface, or behind the core
+    Core *core;    // see core.h; NULL where the bodies had to be united
+    Mesh own_mesh; // the storage behind a united surface
     float *sag;
 } Solid;
 
