@@ -75,12 +75,11 @@ void picture_ring(Picture *picture, Vec2 centre, double inner, double outer, Col
 // The mean of the source pixels that fall on one target pixel.
 static Colour mean_of(const Picture *source, Rect block) {
     block = rect_common(block, picture_rect(source));
-    int count = rect_width(block) * rect_height(block);
     Colour mean = COLOUR_PAPER;
-    for (int i = 0; i < count; i++) {
-        int row = i / rect_width(block);
-        mean =
-            colour_mix(mean, picture_row(source, block.top + row)[block.left + i % rect_width(block)], 256 / (i + 1));
+    for (int y = block.top, count = 0; y < block.bottom; y++) {
+        for (int x = block.left; x < block.right; x++) {
+            mean = count++ ? colour_mix(mean, picture_row(source, y)[x], 256 / count) : picture_row(source, y)[x];
+        }
     }
     return mean;
 }

@@ -75,11 +75,17 @@ bool raster_draw(const Scene *scene, Layer layer, Raster *raster, Error *err) {
     return ok;
 }
 
-void raster_free(Raster *raster) {
+void raster_drop_corners(Raster *raster) {
     for (int item = 0; item < raster->item_count; item++) {
         facets_free(&raster->by_item[item]);
     }
     free(raster->by_item);
+    raster->by_item = NULL;
+    raster->item_count = 0;
+}
+
+void raster_free(Raster *raster) {
+    raster_drop_corners(raster);
     free(raster->ids);
     free(raster->facets.items);
     *raster = (Raster){0};

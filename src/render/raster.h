@@ -13,6 +13,8 @@ typedef struct {
 
 // Draws the items of one layer.
 MUST_USE bool raster_draw(const Scene *scene, Layer layer, Raster *raster, Error *err);
+// Frees most of its memory. It can still be read and shaded, but not sighted.
+void raster_drop_corners(Raster *raster);
 void raster_free(Raster *raster);
 
 // From the area's left edge.
