@@ -2,11 +2,10 @@
 #pragma once
 #include "assembly/view.h"
 #include "assembly/view_fit.h"
-#include "render/raster.h"
+#include "assembly/view_overlaps.h"
 
 typedef struct {
     int colour; // -1 if none is matched
-
     ViewFit fit;
     double iou, iou_shifted; // of what shows of it, over all the views: as it is, and with every shift made
     bool shows;              // as it is
@@ -18,6 +17,8 @@ typedef struct {
     DrawItem *items;    // by component, as it is
     ViewMatch *matches; // by component
     int *owners;        // by colour: a component, or -1
+    Vec3 expected;      // the shift of the whole
+    Overlaps as_is;     // of `items`
 } ViewComparison;
 
 // Borrows both.
@@ -36,8 +37,7 @@ json_t *json_reference_colour(const References *references, int index);
 
 // Rows of reference, prediction and difference, for one view, or for the two that differ most if `view` is -1. With a
 // `focus` that is not -1, it closes in on that component.
-MUST_USE bool comparison_picture(const ViewComparison *comparison, int view, int focus, Picture *picture,
-                                 json_t *result, Error *err);
+Picture comparison_picture(const ViewComparison *comparison, int view, int focus, json_t *result);
 
 enum { MOST_OTHER_PARTS = 12 };
 

@@ -1,5 +1,6 @@
 // The picture of a comparison.
 #include "assembly/view_compare.h"
+#include "base/parallel.h"
 #include "render/aids.h"
 #include "render/lettering.h"
 #include "render/shade.h"
@@ -19,7 +20,6 @@ static const struct {
 };
 
 typedef struct {
-    Raster raster;
     Rect subject; // what there is to see
     int differing;
 } Look;
@@ -32,21 +32,38 @@ static Verdict verdict_at(const ViewComparison *comparison, int shows, int compo
                                                                   : SWAPPED;
 }
 
-static void survey(const ViewComparison *comparison, const ReferenceView *view, int focus, Look *look) {
+typedef struct {
+    const ViewComparison *comparison;
+    int focus;
+    Look looks[MOST_REFERENCE_VIEWS];
+} Survey;
+
+static void survey_view(void *context, int v) {
+    Survey *survey = context;
+    const ViewComparison *comparison = survey->comparison;
+    const ReferenceView *view = &comparison->references->views.items[v];
+    const Raster *raster = &comparison->as_is.rasters[v];
+    const int focus = survey->focus;
     int colour = focus >= 0 ? comparison->matches[focus].colour : -1;
-    int of_focus = 0;
-    for (int y = 0; y < view->picture.height; y++) {
-        for (int x = 0; x < view->picture.width; x++) {
-            int shows = reference_shows(view, x, y);
-            int component = raster_at(&look->raster, x, y)->item;
+    Rect area = rect_union(raster->area, comparison->references->everything.by_view[v].rect);
+    Look look = {0};
+    int pixels = 0;
+    for (int y = area.top; y < area.bottom; y++) {
+        Rect span = {area.right, y, area.left, y + 1};
+        for (int x = area.left; x < area.right; x++) {
+            int shows = reference_row(view, y)[x];
+            int component = raster_at(raster, x, y)->item;
             if (focus >= 0 ? component == focus || (shows >= 0 && shows == colour) : shows >= 0 || component >= 0) {
-                look->subject = rect_union(look->subject, (Rect){x, y, x + 1, y + 1});
-                look->differing += verdict_at(comparison, shows, component) != AGREES;
-                of_focus += focus >= 0;
+                span.left = least_of(span.left, x);
+                span.right = x + 1;
+                look.differing += verdict_at(comparison, shows, component) != AGREES;
+                pixels++;
             }
         }
+        look.subject = rect_union(look.subject, span);
     }
-    look->differing += of_focus / 8; // where little differs, the view that shows most of it
+    look.differing += focus >= 0 ? pixels / 8 : 0; // where little differs, the view that shows most of it
+    survey->looks[v] = look;
 }
 
 // The prediction's outlines stay, faintly, so that a difference can be placed.
@@ -69,13 +86,13 @@ static Picture difference_of(const ViewComparison *comparison, const ReferenceVi
 static void draw_row(const ViewComparison *comparison, const DrawItem *items, int v, const Look *look, double room,
                      int row, Picture *sheet) {
     const ReferenceView *view = &comparison->references->views.items[v];
+    const Raster *raster = &comparison->as_is.rasters[v];
     Rect subject = rect_is_empty(look->subject) ? picture_rect(&view->picture) : look->subject;
     int side = most_of((int)(room * most_of(rect_width(subject), rect_height(subject))), CELL / 8);
     Rect crop = rect_moved((Rect){0, 0, side, side}, (subject.left + subject.right - side) / 2,
                            (subject.top + subject.bottom - side) / 2 - side / 40);
-    Picture predicted =
-        raster_shade(&look->raster, &(Scene){items, comparison->assembly->components.count, view->camera});
-    Picture difference = difference_of(comparison, view, &look->raster, &predicted);
+    Picture predicted = raster_shade(raster, &(Scene){items, comparison->assembly->components.count, view->camera});
+    Picture difference = difference_of(comparison, view, raster, &predicted);
     const Picture *sources[] = {&view->picture, &predicted, &difference};
     Camera camera = view->camera;
     camera.mm_per_pixel *= (double)side / CELL;
@@ -108,8 +125,7 @@ static void draw_key(Picture *sheet) {
     }
 }
 
-bool comparison_picture(const ViewComparison *comparison, int view, int focus, Picture *picture, json_t *result,
-                        Error *err) {
+Picture comparison_picture(const ViewComparison *comparison, int view, int focus, json_t *result) {
     const References *references = comparison->references;
     int count = comparison->assembly->components.count;
     DrawItem *items = memory_copy(comparison->items, (size_t)count, sizeof(DrawItem));
@@ -117,33 +133,25 @@ bool comparison_picture(const ViewComparison *comparison, int view, int focus, P
         int colour = comparison->matches[c].colour;
         items[c].colour = colour >= 0 ? references->colours.items[colour].colour : 0xb4b4b4;
     }
-    Look looks[MOST_REFERENCE_VIEWS] = {0};
+    Survey survey = {comparison, focus};
+    parallel_for(references->views.count, survey_view, &survey);
     Ranked order[MOST_REFERENCE_VIEWS];
     int looked = 0;
-    bool ok = true;
-    for (int v = 0; ok && v < references->views.count; v++) {
-        if (view < 0 || v == view) {
-            ok = raster_draw(&(Scene){items, count, references->views.items[v].camera}, LAYER_SOLID, &looks[v].raster,
-                             err);
-            survey(comparison, &references->views.items[v], focus, &looks[v]);
-            order[looked++] = (Ranked){-looks[v].differing, v};
-        }
-    }
-    if (ok) {
-        ranked_sort(order, looked);
-        *picture = picture_blank(3 * CELL, least_of(looked, ROWS) * CELL + KEY_HEIGHT);
-        json_t *pictured = json_array();
-        for (int row = 0; row < least_of(looked, ROWS); row++) {
-            draw_row(comparison, items, order[row].index, &looks[order[row].index], focus >= 0 ? 1.6 : 1.12, row,
-                     picture);
-            json_push(pictured, json_integer(order[row].index + 1));
-        }
-        draw_key(picture);
-        json_put(result, "pictured_views", pictured);
-    }
     for (int v = 0; v < references->views.count; v++) {
-        raster_free(&looks[v].raster);
+        if (view < 0 || v == view) {
+            order[looked++] = (Ranked){-survey.looks[v].differing, v};
+        }
     }
+    ranked_sort(order, looked);
+    Picture picture = picture_blank(3 * CELL, least_of(looked, ROWS) * CELL + KEY_HEIGHT);
+    json_t *pictured = json_array();
+    for (int row = 0; row < least_of(looked, ROWS); row++) {
+        int v = order[row].index;
+        draw_row(comparison, items, v, &survey.looks[v], focus >= 0 ? 1.6 : 1.12, row, &picture);
+        json_push(pictured, json_integer(v + 1));
+    }
+    draw_key(&picture);
+    json_put(result, "pictured_views", pictured);
     free(items);
-    return ok;
+    return picture;
 }

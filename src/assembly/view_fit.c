@@ -1,77 +1,23 @@
 #include "assembly/view_fit.h"
 
 #include "geometry/least_squares.h"
-#include "render/mask.h"
 
 #define NOISE 0.1 // in pixels of misfit for each run of a colour
 
 enum { MEMO_SIDE = 32, WAYS = 26, MOST_STEPS = 200, FARTHEST = 1 << 20 };
 
-static Mask mask_of_all(const Scene *scene) {
-    Facets all = {.box = box_empty()};
-    for (int item = 0; item < scene->count; item++) {
-        Facets own = facets_of(scene, item);
-        for (int i = 0; i < own.corners.count; i++) {
-            PUSH(all.corners, own.corners.items[i]);
-        }
-        all.box = own.corners.count ? box_union(all.box, own.box) : all.box;
-        facets_free(&own);
-    }
-    Mask mask = mask_of(&all, &scene->camera, FARTHEST);
-    facets_free(&all);
-    return mask;
-}
-
-// Drawn in a frame twice as wide, since a shift may bring in what lies beyond the picture.
-static Silhouette silhouette_of(Camera camera, const DrawItem *items, int count) {
-    int margin = most_of(camera.width, camera.height) / 2;
-    camera.width += 2 * margin;
-    camera.height += 2 * margin;
-    Mask mask = mask_of_all(&(Scene){items, count, camera});
-    Rect rect = rect_moved(mask.rect, -margin, -margin);
-    Silhouette silhouette = {.counts = {rect, NEW(uint16_t, (rect_width(rect) + 1) * rect_height(rect))}};
-    for (int y = rect.top; y < rect.bottom; y++) {
-        const uint8_t *covered = mask_row(&mask, y + margin);
-        uint16_t *before = row_counts_at(&silhouette.counts, y);
-        for (int x = 0, start = 0; x < rect_width(rect); x++) {
-            before[x + 1] = (uint16_t)(before[x] + covered[x]);
-            if (!covered[x]) {
-                start = x + 1;
-            } else if (x + 1 == rect_width(rect) || !covered[x + 1]) {
-                PUSH(silhouette.runs, (Run){y, rect.left + start, rect.left + x + 1});
-                silhouette.pixels += x + 1 - start;
-                silhouette.middle.x += (x + 1 - start) * (rect.left + (start + x + 1) / 2.0);
-                silhouette.middle.y += (x + 1 - start) * (y + 0.5);
-            }
-        }
-    }
-    silhouette.middle.x /= greater(silhouette.pixels, 1);
-    silhouette.middle.y /= greater(silhouette.pixels, 1);
-    free(mask.covered);
-    return silhouette;
-}
-
-Body body_create(const References *references, const DrawItem *items, int count) {
-    Body body = {references, NEW(Silhouette, references->views.count)};
-    Box box = box_empty();
-    for (int i = 0; i < count; i++) {
-        box = box_union(box, mesh_box(items[i].mesh, items[i].pose));
-    }
-    body.centre = count ? box_centre(box) : vec(0, 0, 0);
-    for (int v = 0; v < references->views.count; v++) {
-        const Camera *camera = &references->views.items[v].camera;
-        body.by_view[v] = silhouette_of(*camera, items, count);
-        body.size = greater(body.size, sqrt(body.by_view[v].pixels) * camera->mm_per_pixel);
+Body body_create(const Silhouette *silhouette) {
+    Body body = {silhouette};
+    for (int v = 0; v < silhouette->references->views.count; v++) {
+        body.counts[v] = row_counts_of(&silhouette->by_view[v]);
     }
     return body;
 }
 
 void body_free(Body *body) {
-    for (int v = 0; v < body->references->views.count; v++) {
-        free(body->by_view[v].runs.items);
-        free(body->by_view[v].counts.before);
+    for (int v = 0; v < body->silhouette->references->views.count; v++) {
+        free(body->counts[v].before);
     }
-    free(body->by_view);
 }
 
 // One view's counts at a shift of whole pixels.
@@ -82,6 +28,7 @@ typedef struct {
 } Memo;
 
 typedef struct {
+    const References *references;
     const Body *body;
     const ReferenceColour *colour;
     Memo *memos; // by view and by the shift's low bits; NULL to keep none
@@ -95,10 +42,9 @@ static Memo counts_at(const Search *search, int v, int dx, int dy) {
                      ? &search->memos[(v * MEMO_SIDE + (dy & (MEMO_SIDE - 1))) * MEMO_SIDE + (dx & (MEMO_SIDE - 1))]
                      : &unkept;
     if (!memo->made || memo->dx != dx || memo->dy != dy) {
-        const Silhouette *silhouette = &search->body->by_view[v];
-        *memo =
-            (Memo){dx, dy, runs_overlap(&search->colour->by_view[v].runs, -dx, -dy, &silhouette->counts),
-                   runs_overlap(&silhouette->runs, dx, dy, &search->body->references->views.items[v].background), true};
+        const PixelSet *own = &search->body->silhouette->by_view[v];
+        *memo = (Memo){dx, dy, pixel_set_overlap(&search->colour->by_view[v], -dx, -dy, &search->body->counts[v]),
+                       pixel_set_overlap(own, dx, dy, &search->references->views.items[v].background), true};
     }
     return *memo;
 }
@@ -111,10 +57,11 @@ static double blend(double apart, bool smooth) {
 }
 
 // A body's picture is taken to move without changing, which in perspective holds only nearly.
-static Vec3 moved_in(const Body *body, int view, Vec3 shift) {
-    const Camera *camera = &body->references->views.items[view].camera;
+static inline Vec3 moved_in(const Search *search, int view, Vec3 shift) {
+    const Camera *camera = &search->references->views.items[view].camera;
+    Vec3 centre = box_centre(search->body->silhouette->box);
     return camera->distance > 0
-               ? vec_sub(camera_project(camera, vec_add(body->centre, shift)), camera_project(camera, body->centre))
+               ? vec_sub(camera_project(camera, vec_add(centre, shift)), camera_project(camera, centre))
                : vec_scale(vec(vec_dot(camera->axes.row[0], shift), -vec_dot(camera->axes.row[1], shift),
                                vec_dot(camera->axes.row[2], shift)),
                            1 / camera->mm_per_pixel);
@@ -124,18 +71,18 @@ static double covered_at(const Search *search, Vec3 shift) {
     const double trust = 0.75; // the other components are not quite in place either
     const Body *body = search->body;
     double covered = 0;
-    for (int v = 0; body->depths && v < body->references->views.count; v++) {
-        covered += depths_covered(body->depths, v, &body->fronts[v],
-                                  (int)(search->colour - body->references->colours.items), moved_in(body, v, shift));
+    for (int v = 0; body->depths && v < search->references->views.count; v++) {
+        covered +=
+            depths_covered(body->depths, v, &body->fronts[v], (int)(search->colour - search->references->colours.items),
+                           moved_in(search, v, shift));
     }
     return trust * covered;
 }
 
 static Agreement blended_agreement(const Search *search, Vec3 shift, bool smooth) {
-    const Body *body = search->body;
-    Agreement agreement = {.misfit = search->colour->pixels};
-    for (int v = 0; v < body->references->views.count; v++) {
-        Vec3 moved = moved_in(body, v, shift);
+    Agreement agreement = {.misfit = search->colour->pixels, .body = search->body->silhouette->pixels};
+    for (int v = 0; v < search->references->views.count; v++) {
+        Vec3 moved = moved_in(search, v, shift);
         Vec2 by = {clamped(moved.x, -FARTHEST, FARTHEST), clamped(moved.y, -FARTHEST, FARTHEST)};
         int left = (int)lrint(by.x) - 1;
         int top = (int)lrint(by.y) - 1;
@@ -149,7 +96,6 @@ static Agreement blended_agreement(const Search *search, Vec3 shift, bool smooth
                 agreement.misfit += weight * (counts.spilt - counts.shared);
             }
         }
-        agreement.body += body->by_view[v].pixels;
     }
     return agreement;
 }
@@ -157,27 +103,26 @@ static Agreement blended_agreement(const Search *search, Vec3 shift, bool smooth
 static Agreement agreement_at(const Search *search, Vec3 shift) { return blended_agreement(search, shift, false); }
 
 Agreement body_agreement(const Body *body, const ReferenceColour *colour, Vec3 shift) {
-    return agreement_at(&(Search){body, colour}, shift);
+    return agreement_at(&(Search){body->silhouette->references, body, colour}, shift);
 }
 
 // The shift that takes the body's middles to the colour's: right for what nothing hides, and a start for the rest.
 static Vec3 shift_of_middles(const Search *search) {
-    const Body *body = search->body;
+    const Silhouette *silhouette = search->body->silhouette;
     LeastSquares problem = {.size = 3};
-    for (int v = 0; v < body->references->views.count; v++) {
-        const Camera *camera = &body->references->views.items[v].camera;
-        const Region *region = &search->colour->by_view[v];
-        const Silhouette *silhouette = &body->by_view[v];
-        double weight =
-            lesser(region->pixels, silhouette->pixels) / greater(greater(region->pixels, silhouette->pixels), 1);
-        double apart[2] = {region->middle.x - silhouette->middle.x, silhouette->middle.y - region->middle.y};
+    for (int v = 0; v < search->references->views.count; v++) {
+        const Camera *camera = &search->references->views.items[v].camera;
+        const PixelSet *seen = &search->colour->by_view[v];
+        const PixelSet *own = &silhouette->by_view[v];
+        double weight = lesser(seen->pixels, own->pixels) / greater(greater(seen->pixels, own->pixels), 1);
+        double apart[2] = {seen->middle.x - own->middle.x, own->middle.y - seen->middle.y};
         for (int k = 0; k < 2; k++) {
             least_squares_add(&problem, vec_scale(camera->axes.row[k], weight).at,
                               weight * apart[k] * camera->mm_per_pixel);
         }
     }
     if (problem.matrix[0][0] + problem.matrix[1][1] == 0) { // it lies far out of sight
-        return vec_sub(search->colour->centre, body->centre);
+        return vec_sub(search->colour->centre, box_centre(silhouette->box));
     }
     double x[MOST_UNKNOWNS];
     least_squares_solve(problem, 1e-4, x);
@@ -187,7 +132,7 @@ static Vec3 shift_of_middles(const Search *search) {
 // A shaft whose ends are hidden fits anywhere along its axis, and noise alone must not carry it off. So a shift has a
 // price, which grows ever more slowly, since it must not outweigh real evidence.
 static double cost_at(const Search *search, Vec3 shift) {
-    double pixels = vec_distance(shift, search->expected) / search->body->references->mm_per_pixel;
+    double pixels = vec_distance(shift, search->expected) / search->references->mm_per_pixel;
     return blended_agreement(search, shift, true).misfit + covered_at(search, shift) +
            search->noise * log(1 + pixels / 2);
 }
@@ -201,9 +146,9 @@ static Vec3 way_of(int index) {
 
 // A pattern search, from steps of a few pixels down to an eighth of one.
 static double descend(const Search *search, Vec3 *shift) {
-    const double pixel = search->body->references->mm_per_pixel;
+    const double pixel = search->references->mm_per_pixel;
     double least = cost_at(search, *shift);
-    double step = clamped(search->body->size / 8, pixel, 8 * pixel);
+    double step = clamped(search->body->silhouette->size / 8, pixel, 8 * pixel);
     for (int steps = 0; step > pixel / 10 && steps < MOST_STEPS; steps++) {
         Vec3 from = *shift;
         for (int i = 0; i < WAYS; i++) {
@@ -226,7 +171,7 @@ static double misfit_at(const Search *search, Vec3 shift) {
 // How far the misfit stays under the limit.
 static double reach_along(const Search *search, Vec3 shift, Vec3 way, double limit) {
     double reach = 0;
-    double step = search->body->references->mm_per_pixel / 4;
+    double step = search->references->mm_per_pixel / 4;
     for (int steps = 0; steps < 24 && misfit_at(search, vec_step(shift, way, reach + step)) <= limit; steps++) {
         reach += step;
         step *= 1.25;
@@ -235,8 +180,8 @@ static double reach_along(const Search *search, Vec3 shift, Vec3 way, double lim
 }
 
 ViewFit body_fit(const Body *body, const ReferenceColour *colour, Vec3 expected) {
-    const References *references = body->references;
-    Search search = {body, colour, NEW(Memo, references->views.count * MEMO_SIDE * MEMO_SIDE), expected, 1};
+    const References *references = body->silhouette->references;
+    Search search = {references, body, colour, NEW(Memo, references->views.count * MEMO_SIDE * MEMO_SIDE), expected, 1};
     for (int v = 0; v < references->views.count; v++) {
         search.noise += NOISE * colour->by_view[v].runs.count;
     }

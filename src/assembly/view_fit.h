@@ -3,28 +3,20 @@
 // placed, let alone placed well. Any thread may ask.
 #pragma once
 #include "assembly/view_depths.h"
+#include "assembly/view_silhouette.h"
 
-// What a body covers in one view, with nothing in front of it. It may reach beyond the picture.
+// A silhouette that is ready to be fitted, which takes memory in proportion to its area.
 typedef struct {
-    Runs runs;
-    RowCounts counts;
-    int pixels;
-    Vec2 middle;
-} Silhouette;
-
-typedef struct {
-    const References *references;
-    Silhouette *by_view;
-    Vec3 centre; // of its box
-    double size; // as a colour's is measured
+    const Silhouette *silhouette;
+    RowCounts counts[MOST_REFERENCE_VIEWS];
 
     // If these are set, the body also keeps from standing in front of other colours.
     const Depths *depths;
     const Front *fronts;
 } Body;
 
-// All the items move as one.
-Body body_create(const References *references, const DrawItem *items, int count);
+// Borrows it.
+Body body_create(const Silhouette *silhouette);
 void body_free(Body *body);
 
 // In pixels, summed over the views.

@@ -5,21 +5,6 @@
 
 enum { MOST_MEGAPIXELS = 32 }; // in all the views; each takes some 12 bytes
 
-int runs_overlap(const Runs *runs, int dx, int dy, const RowCounts *counts) {
-    Rect rect = counts->rect;
-    int width = rect_width(rect);
-    int overlap = 0;
-    for (int i = 0; i < runs->count; i++) {
-        Run run = runs->items[i];
-        if (run.y + dy >= rect.top && run.y + dy < rect.bottom) {
-            const uint16_t *before = row_counts_at(counts, run.y + dy);
-            overlap += before[least_of(most_of(run.right + dx - rect.left, 0), width)] -
-                       before[least_of(most_of(run.left + dx - rect.left, 0), width)];
-        }
-    }
-    return overlap;
-}
-
 static bool read_in(Store *store, const char *folder, const char *name, Text *content, Error *err) {
     char *joined = path_join(folder, name);
     char *path = store_find(store, joined, err);
@@ -78,18 +63,11 @@ bool references_read(Store *store, const char *folder, References *references, E
     return ok;
 }
 
-static void free_colour(ReferenceColour *colour, int views) {
-    for (int v = 0; colour->by_view && v < views; v++) {
-        free(colour->by_view[v].runs.items);
-    }
-    free(colour->by_view);
-}
-
 void references_free(References *references) {
     for (int k = 0; k < references->colours.count; k++) {
-        free_colour(&references->colours.items[k], references->views.count);
+        pixel_sets_free(references->colours.items[k].by_view, references->views.count);
     }
-    free_colour(&references->everything, references->views.count);
+    pixel_sets_free(references->everything.by_view, references->views.count);
     for (int v = 0; v < references->views.count; v++) {
         ReferenceView *view = &references->views.items[v];
         free(view->name);

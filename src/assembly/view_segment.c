@@ -208,6 +208,9 @@ static int *join_clusters(const Segmenter *segmenter) {
         for (int i = 0; i < width * (view->picture.height - 1) - 1; i++) {
             for (int a = view->shows[i], k = 0; a >= 0 && k < 2; k++) {
                 int step = k ? width : 1;
+                if (view->shows[i + step] == a) {
+                    continue;
+                }
                 bool blend = view->shows[i + step] == SHOWS_UNKNOWN && i + 2 * step < width * view->picture.height &&
                              lies_between(pixels[i + step], pixels[i], pixels[i + 2 * step]);
                 int next = i + (1 + blend) * step;
@@ -240,27 +243,14 @@ static void make_colours(Segmenter *segmenter) {
     for (int i = 0; i < count && order[i].key < 0; i++) {
         Colour colour = cluster_colour(&segmenter->clusters.items[order[i].index]);
         segmenter->final[order[i].index] = references->colours.count;
-        PUSH(references->colours, (ReferenceColour){colour, NEW(Region, references->views.count)});
+        PUSH(references->colours, (ReferenceColour){colour, NEW(PixelSet, references->views.count)});
     }
     for (int k = 0; k < count; k++) {
         segmenter->final[k] = segmenter->final[groups_find(groups, k)];
     }
-    references->everything.by_view = NEW(Region, references->views.count);
+    references->everything.by_view = NEW(PixelSet, references->views.count);
     free(order);
     free(groups);
-}
-
-static void add_run(Region *region, Run run) {
-    Run *last = region->runs.count ? &region->runs.items[region->runs.count - 1] : NULL;
-    if (last && last->y == run.y && last->right == run.left) {
-        last->right = run.right;
-    } else {
-        PUSH(region->runs, run);
-    }
-    int length = run.right - run.left;
-    region->pixels += length;
-    region->middle.x += length * (run.left + run.right) / 2.0; // a sum, until `locate`
-    region->middle.y += length * (run.y + 0.5);
 }
 
 // A line takes what lies to its left or above it. Our own lines are drawn on that side, so for them it is exact; for
@@ -276,20 +266,21 @@ static void gather_view(void *context, int v) {
         own = own == SHOWS_UNKNOWN && i >= width ? shows[i - width] : own;
         shows[i] = (int16_t)(own >= 0 ? segmenter->final[own] : own);
     }
-    view->background = (RowCounts){picture_rect(&view->picture), NEW(uint16_t, (width + 1) * view->picture.height)};
+    PixelSet background = {0};
     for (int y = 0; y < view->picture.height; y++, shows += width) {
-        uint16_t *before = row_counts_at(&view->background, y);
-        for (int x = 0, start = 0; x < width; x++) {
-            before[x + 1] = (uint16_t)(before[x] + (shows[x] == SHOWS_BACKGROUND));
-            if (x + 1 == width || shows[x + 1] != shows[x]) {
-                if (shows[x] >= 0) {
-                    add_run(&references->colours.items[shows[x]].by_view[v], (Run){y, start, x + 1});
-                    add_run(&references->everything.by_view[v], (Run){y, start, x + 1});
-                }
-                start = x + 1;
+        for (int start = 0, end = 0; start < width; start = end) {
+            while (++end < width && shows[end] == shows[start]) {
+            }
+            if (shows[start] >= 0) {
+                pixel_set_add(&references->colours.items[shows[start]].by_view[v], (Run){y, start, end});
+                pixel_set_add(&references->everything.by_view[v], (Run){y, start, end});
+            } else if (shows[start] == SHOWS_BACKGROUND) {
+                pixel_set_add(&background, (Run){y, start, end});
             }
         }
     }
+    view->background = row_counts_of(&background);
+    free(background.runs.items);
 }
 
 // The point nearest to the rays through its middles. Views that show more of it are trusted more.
@@ -298,19 +289,19 @@ static void locate(const References *references, ReferenceColour *colour) {
     Mat3 held = {0};
     Vec3 origin = references->views.items[0].camera.centre;
     for (int v = 0; v < references->views.count; v++) {
-        Region *region = &colour->by_view[v];
+        PixelSet *seen = &colour->by_view[v];
         const Camera *camera = &references->views.items[v].camera;
-        if (!region->pixels) {
+        if (!seen->pixels) {
             continue;
         }
-        region->middle = (Vec2){region->middle.x / region->pixels, region->middle.y / region->pixels};
-        colour->pixels += region->pixels;
-        colour->most_pixels = most_of(colour->most_pixels, region->pixels);
-        colour->size = greater(colour->size, sqrt(region->pixels) * camera->mm_per_pixel);
-        Ray ray = camera_ray(camera, region->middle);
+        pixel_set_finish(seen);
+        colour->pixels += seen->pixels;
+        colour->most_pixels = most_of(colour->most_pixels, seen->pixels);
+        colour->size = greater(colour->size, sqrt(seen->pixels) * camera->mm_per_pixel);
+        Ray ray = camera_ray(camera, seen->middle);
         Mat3 frame = rotation_frame(ray.direction, vec_axis(0));
         for (int k = 0; k < 2; k++) {
-            Vec3 row = vec_scale(frame.row[k], sqrt(region->pixels));
+            Vec3 row = vec_scale(frame.row[k], sqrt(seen->pixels));
             least_squares_add(&problem, row.at, vec_dot(row, vec_sub(ray.origin, origin)));
             mat_add_outer(&held, row, row, 1);
         }

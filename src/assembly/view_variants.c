@@ -109,11 +109,13 @@ static void fit_variant(void *context, int index) {
     const Trial *trial = context;
     Variant *variant = &trial->variants.items[index];
     const References *references = trial->comparison->references;
-    Body body = body_create(references, &variant->item, 1);
+    Silhouette silhouette = silhouette_of(references, &variant->item);
+    Body body = body_create(&silhouette);
     variant->fit = body_fit(&body, &references->colours.items[trial->colour],
                             trial->comparison->matches[trial->component].fit.shift);
     variant->item.pose.translation = vec_add(variant->item.pose.translation, variant->fit.shift);
     body_free(&body);
+    silhouette_free(&silhouette);
 }
 
 // One variant in one view.
@@ -189,12 +191,7 @@ static bool judge(const Trial *trial, Variant *variant, Error *err) {
             return false;
         }
         Sight sight = {trial, &references->views.items[v], &own, &trial->others[v]};
-        const Runs *runs = &references->colours.items[trial->colour].by_view[v].runs;
-        Rect area = own.area;
-        for (int i = 0; i < runs->count; i++) {
-            area = rect_union(
-                area, (Rect){runs->items[i].left, runs->items[i].y, runs->items[i].right, runs->items[i].y + 1});
-        }
+        Rect area = rect_union(own.area, references->colours.items[trial->colour].by_view[v].rect);
         for (int y = area.top; y < area.bottom; y++) {
             for (int x = area.left; x < area.right; x++) {
                 variant->wrong_pixels += is_wrong(&sight, x, y);
@@ -324,5 +321,10 @@ json_t *comparison_try_variants(ViewComparison *comparison, const VariantOptions
     }
     free(trial.others);
     free(trial.variants.items);
+    if (ok && !overlaps_draw(&comparison->as_is, comparison->references, comparison->items,
+                             comparison->assembly->components.count, job, err)) {
+        json_decref(result);
+        return NULL;
+    }
     return result;
 }

@@ -17,7 +17,7 @@ typedef ARRAY(Visible) Visibles;
 
 static bool is_near_colour(const Evidence *evidence, int v, Vec3 at, int reach) {
     const ReferenceView *view = &evidence->scene->references->views.items[v];
-    Rect rect = rect_grown(evidence->rects[v], reach);
+    Rect rect = rect_grown(evidence->by_view[v].rect, reach);
     if (!(at.x >= rect.left && at.x < rect.right && at.y >= rect.top && at.y < rect.bottom)) {
         return false;
     }
@@ -72,7 +72,7 @@ static void find_visible(const Evidence *evidence, const Pick *pick, int v, int 
 static Visibles visible_edges(const Evidence *evidence, const Pick *pick, int reach) {
     Visibles found = {0};
     for (int v = 0; v < evidence->scene->references->views.count; v++) {
-        if (!rect_is_empty(evidence->rects[v])) {
+        if (!rect_is_empty(evidence->by_view[v].rect)) {
             find_visible(evidence, pick, v, reach, &found);
         }
     }

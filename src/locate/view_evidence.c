@@ -33,7 +33,7 @@ static bool is_stray(const ReferenceView *view, int colour, const Run *run) {
 
 static void find_tangents(Evidence *evidence, int v) {
     const ReferenceView *view = &evidence->scene->references->views.items[v];
-    const Runs *runs = &evidence->scene->references->colours.items[evidence->colour].by_view[v].runs;
+    const Runs *runs = &evidence->by_view[v].runs;
     const Camera *camera = &view->camera;
     double toward = vec_dot(camera->axes.row[2], vec_sub(evidence->centre, camera->centre));
     double pixel = camera->mm_per_pixel * (camera->distance > 0 ? greater(1 - toward / camera->distance, 0.01) : 1);
@@ -45,7 +45,6 @@ static void find_tangents(Evidence *evidence, int v) {
         most[i] = -INFINITY;
     }
     for (const Run *run = runs->items; run < runs->items + runs->count; run++) {
-        evidence->rects[v] = rect_union(evidence->rects[v], (Rect){run->left, run->y, run->right, run->y + 1});
         for (int i = is_stray(view, evidence->colour, run) ? WAYS : 0; i < WAYS; i++) {
             Vec2 end = {ways[i].x > 0 ? run->right - 0.5 : run->left + 0.5, run->y + 0.5};
             if (end.x * ways[i].x + end.y * ways[i].y > most[i]) {
@@ -70,7 +69,7 @@ static void find_tangents(Evidence *evidence, int v) {
 // The ends of its runs, the pixels above and below them, and its creases. A long run is looked at only here and there.
 static void find_edge_pixels(const Evidence *evidence, int v, Pixels *edges) {
     const ReferenceView *view = &evidence->scene->references->views.items[v];
-    const Runs *runs = &evidence->scene->references->colours.items[evidence->colour].by_view[v].runs;
+    const Runs *runs = &evidence->by_view[v].runs;
     for (const Run *run = runs->items; run < runs->items + runs->count; run++) {
         for (int x = run->left; x < run->right; x++) {
             if (x == run->left || x + 1 == run->right || reference_shows(view, x, run->y - 1) != evidence->colour ||
@@ -126,7 +125,8 @@ static void choose_probes(Evidence *evidence, const Pixels *edges) {
 }
 
 Evidence evidence_gather(const ViewScene *scene, int colour) {
-    Evidence evidence = {scene, colour, scene->references->colours.items[colour].centre};
+    const ReferenceColour *shown = &scene->references->colours.items[colour];
+    Evidence evidence = {scene, colour, shown->centre, .by_view = shown->by_view};
     Pixels edges = {0};
     for (int v = 0; v < scene->references->views.count; v++) {
         find_tangents(&evidence, v);

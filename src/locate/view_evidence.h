@@ -28,7 +28,7 @@ typedef struct {
     Vec3 centre;
     Vec3 blind;   // the way along which it is seen, if it shows from one direction only; else zero
     double width; // the greatest that shows, in mm
-    Rect rects[MOST_REFERENCE_VIEWS];
+    const PixelSet *by_view;
     ARRAY(Tangent) tangents;
     ARRAY(Probe) probes; // the first few of them are as fair a sample as all are
     Picks tried;         // those that were refined for it

@@ -31,10 +31,7 @@ static bool read_options(const Args *args, const Assembly *assembly, IntArray *e
 
 static bool send_picture(Call *call, const Args *args, const ViewComparison *comparison, int focus, Reply *reply,
                          Error *err) {
-    Picture picture;
-    if (!comparison_picture(comparison, args->view - 1, focus, &picture, reply->result, err)) {
-        return false;
-    }
+    Picture picture = comparison_picture(comparison, args->view - 1, focus, reply->result);
     bool sent = picture_send_fitted(call, &picture, args->destination, reply->result, reply, err);
     free(picture.pixels);
     return sent;
