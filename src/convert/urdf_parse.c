@@ -246,19 +246,21 @@ static void blank_out(char *text, size_t size, const char *opening, const char *
 }
 
 // ROS reads what XML forbids: "--" or stray bytes in a comment, and a declaration that is late or untrue. So comments
-// and the declaration are blanked out, and the text is UTF-8 if it can be, and else Latin-1.
+// are blanked out, and so is the declaration of a text that is UTF-8 anyway. Any other encoding is Expat's to find.
 static bool read_xml(const char *bytes, size_t size, Urdf *urdf, Error *err) {
     char *text = memory_copy(bytes, size, 1);
     blank_out(text, size, "<!--", "-->");
-    blank_out(text, size, "<?xml", "?>");
     json_t *as_utf8 = json_stringn(text, size);
-    bool utf16 = size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
-    Parser parser = {memory_checked(XML_ParserCreate(as_utf8 || utf16 ? NULL : "ISO-8859-1")), urdf, .err = err};
+    if (as_utf8) {
+        blank_out(text, size, "<?xml", "?>");
+    }
+    Parser parser = {memory_checked(XML_ParserCreate(NULL)), urdf, .err = err};
     XML_SetUserData(parser.xml, &parser);
     XML_SetElementHandler(parser.xml, start_element, end_element);
     XML_SetExternalEntityRefHandler(parser.xml, refuse_entity);
     if (XML_Parse(parser.xml, text, (int)size, XML_TRUE) != XML_STATUS_OK) {
-        fail(&parser, "not valid XML: %s", XML_ErrorString(XML_GetErrorCode(parser.xml)));
+        fail(&parser, "not valid XML: %s%s", XML_ErrorString(XML_GetErrorCode(parser.xml)),
+             as_utf8 ? "" : "; the file is not UTF-8, so save it as that");
     }
     XML_ParserFree(parser.xml);
     json_decref(as_utf8);

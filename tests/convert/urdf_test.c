@@ -147,6 +147,21 @@ TEST(a_file_as_people_save_it_reads_as_a_clean_one) {
     }
 }
 
+TEST(names_keep_their_letters_in_any_encoding_or_the_file_is_refused) {
+    const char *save = "echo \"<?xml version='1.0' encoding='%s'?><robot name='r'>" LINK(
+        "Z\xc3\xa4hne", CUBE) "</robot>\" | iconv -f UTF-8 -t %s >r.urdf";
+    const char *const readable[][2] = {{"UTF-16", "UTF-16"}, {"ISO-8859-1", "ISO-8859-1"}, {"UTF-16", "UTF-8"}};
+    for (int i = 0; i < COUNT_OF(readable); i++) {
+        shell(0, save, readable[i][0], readable[i][1]);
+        assert_string_equal(string_at(document_at("r.urdf"), "nodes.0.component_id"), "Z\xc3\xa4hne");
+    }
+    const char *const declared[] = {"UTF-8", "CP850"};
+    for (int i = 0; i < COUNT_OF(declared); i++) {
+        shell(0, save, declared[i], "CP850");
+        assert_contains(refusal("open_assembly", "{'path': 'r.urdf'}"), "not UTF-8");
+    }
+}
+
 TEST(a_fault_names_its_cause) {
     const char *const cases[][2] = {
         {"<xacro:include filename='a'/>", "run `xacro"},
