@@ -36,6 +36,9 @@ static json_t *parse_script(const char *path, const Text *content, Error *err) {
                       fault.message + (placed ? strlen("line 1") : 0));
         }
     }
+    if (!json_count(script) && !err->faults) {
+        error_set(err, "it is empty; write a turn on each line");
+    }
     return script;
 }
 

@@ -69,12 +69,14 @@ TEST(a_second_run_keeps_finished_episodes_and_replays_unfinished_ones) {
 TEST(a_bad_run_says_what_to_mend_and_writes_nothing) {
     build_task("t");
     write_text("bad.jsonl", "{\"tool\": \"submit\"}\n{oops\n");
+    write_text("empty.jsonl", "\r\n");
     write_text("odd.json", "[{\"name\": \"submit\"}]");
     const char *const cases[][2] = {
         {"--tasks tasks --setting fullest --agent builtin:oracle", "expected one of same-color"},
         {"--tasks tasks --setting full --agent nobody", "script:FILE"},
         {"--tasks tasks --setting full --agent script:none.json", "no such script"},
         {"--tasks tasks --setting full --agent script:bad.jsonl", "line 2"},
+        {"--tasks tasks --setting full --agent script:empty.jsonl", "it is empty"},
         {"--tasks tasks --setting full --agent script:odd.json", "turn 1: expected a call"},
         {"--tasks parts --setting full --agent builtin:oracle", "holds no document"},
         {"--tasks example:gearbox --setting ful --agent builtin:oracle", "expected one of"},
