@@ -25,14 +25,24 @@ async function assertListIsCheap(t, flags) {
     assert.ok(tokens <= TOKEN_BUDGET, `the tool list costs ${tokens} tokens of ${name}, over ${TOKEN_BUDGET}`);
   }
   await server.close();
+  return result.tools;
 }
 
-test("an ordinary server's tool list is within the token budget", (t) => assertListIsCheap(t, []));
+const harmless = (tools, name) => {
+  const { readOnlyHint, destructiveHint } = tools.find((tool) => tool.name === name).annotations;
+  return readOnlyHint && !destructiveHint;
+};
 
-test("a full episode's tool list is within the token budget", async (t) => {
+test("an ordinary server's tool list is within the token budget, and owns that render may write", async (t) => {
+  assert.ok(!harmless(await assertListIsCheap(t, []), "render"));
+});
+
+test("a full episode's tool list is within the token budget, and its pictures need no consent", async (t) => {
   const folder = scratchFolder(t);
   execFileSync(PROGRAM, ["tasks", "build", "example:bracket", "--out", folder], { stdio: "pipe" });
-  await assertListIsCheap(t, ["--task", join(folder, "bracket"), "--setting", "full", "--log", join(folder, "log")]);
+  const flags = ["--task", join(folder, "bracket"), "--setting", "full", "--log", join(folder, "log")];
+  const tools = await assertListIsCheap(t, flags);
+  assert.ok(harmless(tools, "render") && harmless(tools, "compare_views") && !harmless(tools, "set_assembly"));
 });
 
 test("an agent finds its files, wherever the host started the server", async (t) => {

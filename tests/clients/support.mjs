@@ -34,8 +34,8 @@ export class Server {
   #nextId = 0;
   #meta;
 
-  constructor(t, flags = [], cwd = "/") {
-    this.process = spawn(PROGRAM, ["serve", ...flags], { cwd, env: BARE_ENVIRONMENT });
+  constructor(t, flags = [], cwd = "/", variables = {}) {
+    this.process = spawn(PROGRAM, ["serve", ...flags], { cwd, env: { ...BARE_ENVIRONMENT, ...variables } });
     this.errors = "";
     this.process.stderr.on("data", (bytes) => (this.errors += bytes));
     this.exit = new Promise((resolve) => this.process.on("close", resolve));
@@ -43,8 +43,8 @@ export class Server {
     t.after(() => this.process.kill());
   }
 
-  static async open(t, revision, flags, cwd) {
-    const server = new Server(t, flags, cwd);
+  static async open(t, revision, flags, cwd, variables) {
+    const server = new Server(t, flags, cwd, variables);
     if (revision === MODERN) {
       server.#meta = { [`${META}protocolVersion`]: MODERN, [`${META}clientCapabilities`]: {} };
       server.opening = (await server.request("server/discover")).result;

@@ -1,6 +1,6 @@
 // Framing, long calls and the process's life. Each server starts in / with no environment, as hosts start it.
 import assert from "node:assert/strict";
-import { readlinkSync } from "node:fs";
+import { readlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -121,6 +121,20 @@ test("a long call lets ping through, and when cancelled is not answered and chan
   assert.equal(answer.id, after);
   assert.equal(resultOf(answer.result).total, 400);
   await server.close();
+});
+
+test("a call that has no step to report still sends progress", async (t) => {
+  const folder = scratchFolder(t);
+  writeFileSync(join(folder, "a.step"), "");
+  writeFileSync(join(folder, "stuck"), "#!/bin/sh\nexec /bin/sleep 600\n", { mode: 0o700 });
+  const variables = { OMNIJIG_CONVERT: join(folder, "stuck"), OMNIJIG_CACHE: join(folder, "cache") };
+  const server = await Server.open(t, REVISION, [], folder, variables);
+  const params = { name: "open_assembly", arguments: { path: "a.step" } };
+  const id = server.send("tools/call", { ...params, _meta: { progressToken: "p" } });
+  assert.deepEqual((await server.receive()).params, { progressToken: "p", progress: 1, total: 1, message: "working" });
+  server.notify("notifications/cancelled", { requestId: id });
+  server.process.stdin.end();
+  assert.equal(await server.exit, 0);
 });
 
 test("what a library prints does not reach the protocol", async (t) => {

@@ -98,7 +98,7 @@ TEST(a_pattern_cannot_multiply_past_the_limits) {
                     "limit of 1000000 mates");
 }
 
-TEST(a_pile_of_components_is_refused_by_every_tool_that_lists_pairs) {
+TEST(a_pile_of_components_is_refused_by_every_tool_that_lists_pairs_and_is_still_scored) {
     write_text("t.obj", TETRA);
     shell(0, "omnijig edit_assembly t.obj --out pile.json --edits "
              "'[{\"op\": \"pattern\", \"component\": \"t-1\", \"count\": 10000, \"by\": [0, 0, 0]}]'");
@@ -106,6 +106,7 @@ TEST(a_pile_of_components_is_refused_by_every_tool_that_lists_pairs) {
     for (int i = 0; i < COUNT_OF(tools); i++) {
         assert_contains(shell(2, CAPS "omnijig %s --assembly pile.json", tools[i]).err, "over 5000000 pairs");
     }
+    assert_contains(shell(0, "omnijig score pile.json --truth t.obj").out, "\"conflict_free\":false");
 }
 
 TEST(a_mesh_has_limits_on_bytes_triangles_and_corners) {
