@@ -67,13 +67,9 @@ static bool is_garbled_form_of(const char *garbled, const char *name) {
 static bool has_loose_accent(const char *name) { return strchr(name, '\xcc'); }
 
 static void report_missing(const Store *store, const char *resolved, Error *err) {
-    char *missing = string_copy(resolved);
-    char *folder = path_folder(resolved);
-    while (!file_exists(folder)) {
-        free(missing);
-        missing = folder;
-        folder = path_folder(missing);
-    }
+    char *folder = folder_nearest_existing(resolved);
+    size_t known = strlen(folder) + (resolved[strlen(folder)] == '/');
+    char *missing = string_printf("%.*s", (int)(known + strcspn(resolved + known, "/")), resolved);
     Suggestion suggestion = {.typed = path_name(missing)};
     Strings names = {0};
     bool garbled = false;

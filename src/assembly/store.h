@@ -25,7 +25,7 @@ char *store_resolve(const Store *store, const char *path, Error *err);
 char *store_find(const Store *store, const char *path, Error *err);
 // For a path from `store_find`.
 MUST_USE bool store_read(Store *store, const char *path, Text *content, Error *err);
-// Atomic, and only under the roots, into a folder that exists.
+// Atomic, and only under the roots. Makes any missing folders.
 MUST_USE bool store_write(const Store *store, const char *path, const Text *content, bool overwrite, Error *err);
 
 typedef struct {
@@ -33,8 +33,8 @@ typedef struct {
     Text content;
 } NewFile;
 
-// As `store_write`, for a file and those that it refers to, which come before it and whose folders are made. All are
-// written in full before any takes its name, and a failure removes those that are new.
+// As `store_write`, for a file and those that it refers to, which come before it. All are written in full before any
+// takes its name, and a failure removes the files and folders that are new.
 MUST_USE bool store_write_all(const Store *store, const NewFile *files, int count, bool overwrite, Error *err);
 
 // Sends every write to this resolved folder, where later reads find it. A file that is there only from elsewhere does

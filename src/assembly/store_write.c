@@ -8,11 +8,11 @@
 // A file on its way to its name. Its strings are NULL until they are known.
 typedef struct {
     char *path, *folder, *draft;
-    bool is_new, made_folder, named;
+    char *existing; // the innermost folder on its way that was there before
+    bool is_new, named;
 } Pending;
 
-static bool check_place(const Store *store, const char *path, bool needs_folder, bool overwrite, Pending *file,
-                        Error *err) {
+static bool check_place(const Store *store, const char *path, bool overwrite, Pending *file, Error *err) {
     file->path = store_resolve(store, path, err);
     if (!file->path) {
         return false;
@@ -23,9 +23,10 @@ static bool check_place(const Store *store, const char *path, bool needs_folder,
         file->path = diverted;
     }
     file->folder = path_folder(file->path);
+    file->existing = folder_nearest_existing(file->folder);
     struct stat status;
     file->is_new = stat(file->path, &status) != 0;
-    if (needs_folder && !file_is_folder(file->folder)) {
+    if (!path_is_within_any(&store->roots, file->existing)) { // the root itself is gone
         return error_set(err, "there is no folder '%.600s' to write into", file->folder);
     }
     if (!file->is_new && !S_ISREG(status.st_mode)) {
@@ -36,7 +37,6 @@ static bool check_place(const Store *store, const char *path, bool needs_folder,
 }
 
 static bool write_draft(Pending *file, int index, const Text *content, Error *err) {
-    file->made_folder = !file_exists(file->folder);
     file->draft = string_printf("%s/.omnijig-%d-%d", file->folder, (int)gettid(), index);
     return folder_create(file->folder, err) && file_write(file->draft, content->bytes, content->size, err);
 }
@@ -55,9 +55,11 @@ static void clear_up(Pending *file, bool failed) {
     if (failed && file->named && file->is_new) {
         unlink(file->path);
     }
-    if (failed && file->made_folder) {
+    while (failed && file->draft && strlen(file->folder) > strlen(file->existing)) {
         rmdir(file->folder);
+        *strrchr(file->folder, '/') = '\0';
     }
+    free(file->existing);
     free(file->draft);
     free(file->folder);
     free(file->path);
@@ -70,7 +72,7 @@ bool store_write_all(const Store *store, const NewFile *files, int count, bool o
     Pending *pending = NEW(Pending, count);
     bool ok = true;
     for (int i = count - 1; ok && i >= 0; i--) {
-        ok = check_place(store, files[i].path, i == count - 1, overwrite, &pending[i], err);
+        ok = check_place(store, files[i].path, overwrite, &pending[i], err);
     }
     for (int i = 0; ok && i < count; i++) {
         ok = write_draft(&pending[i], i, &files[i].content, err);

@@ -135,6 +135,16 @@ bool file_write(const char *path, const void *bytes, size_t size, Error *err) {
     return ok;
 }
 
+char *folder_nearest_existing(const char *path) {
+    char *nearest = string_copy(path);
+    while (!file_exists(nearest)) {
+        char *inner = nearest;
+        nearest = path_folder(inner);
+        free(inner);
+    }
+    return nearest;
+}
+
 bool folder_holds(const char *folder, const char *name) {
     char *path = path_join(folder, name);
     bool found = file_exists(path);

@@ -22,6 +22,8 @@ MUST_USE bool file_read(const char *path, Text *content, Error *err);
 MUST_USE bool file_write(const char *path, const void *bytes, size_t size, Error *err);
 MUST_USE bool file_write_all(int descriptor, const void *bytes, size_t size);
 
+// The resolved path if it exists, or else the nearest above it that does.
+char *folder_nearest_existing(const char *path);
 bool folder_holds(const char *folder, const char *name);
 // Waits for its turn, and returns a descriptor that keeps it until it is closed; -1 on failure.
 int folder_lock(const char *path, Error *err);

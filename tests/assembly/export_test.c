@@ -110,7 +110,6 @@ TEST(nothing_is_written_outside_the_roots) {
 
 TEST(a_wrong_request_says_what_would_do) {
     assert_contains(refusal("export", "{'assembly': 'example:bracket', 'path': 'a.dwg'}"), ".glb");
-    assert_contains(refusal("export", "{'assembly': 'example:bracket', 'path': 'no/a.stl'}"), "no folder");
     write_mesh("parts/p.stl", cube_mesh(5));
     assert_contains(refusal("export", "{'assembly': 'parts', 'path': 'a.stl'}"), "nothing is placed");
     assert_json(exported("parts", "a.JSON"), "{'files': 2}");

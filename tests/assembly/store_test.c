@@ -139,3 +139,26 @@ TEST(a_fault_in_a_part_names_a_place_in_the_library_only_if_a_document_lists_it)
     write_document_using("a.json", "parts/p.obj");
     assert_contains(refusal("open_assembly", "{'path': 'a.json'}"), "library[0].file (part \"p\")");
 }
+
+TEST(a_write_makes_missing_folders_but_none_outside_the_roots) {
+    begin_in_root();
+    call("export", "{'assembly': 'example:bracket', 'path': 'new/er/a.json'}");
+    call("open_assembly", "{'path': 'new/er/a.json'}");
+    shell(0, "ln -s ../nowhere root/dangling");
+    const char *const paths[] = {"../new/a.stl", "gone/../../new/a.stl", "dangling/new/a.stl", "in.stl/a.stl",
+                                 format("gone/too/%0300d.stl", 0)};
+    for (int i = 0; i < COUNT_OF(paths); i++) {
+        refusal("export", "{'assembly': 'example:bracket', 'path': '%s'}", paths[i]);
+    }
+    assert_string_equal(shell(0, "ls . root").out, ".:\nroot\nroot-other\n\nroot:\ndangling\nin.stl\nnew\n");
+    shell(0, "rm -r root");
+    assert_contains(refusal("export", "{'assembly': 'example:bracket', 'path': 'a.stl'}"), "no folder");
+}
+
+TEST(a_replay_makes_its_folders_only_in_its_scratch) {
+    session_begin((SessionDef){.log = scratch_path("log.jsonl")});
+    call("export", "{'assembly': 'example:bracket', 'path': 'new/er/a.stl'}");
+    call("get_assembly", "{'assembly': 'new/er/a.stl'}");
+    session_end();
+    shell(0, "rm -r new && omnijig replay log.jsonl && test ! -e new");
+}

@@ -278,7 +278,6 @@ TEST(path_writes_within_the_roots_and_replaces_only_when_told) {
     assert_string_equal(read_text("a.png"), "mine");
     call("render", "%s, 'path': 'a.png', 'overwrite': true}", start);
     assert_memory_equal(read_bytes("a.png")->bytes, "\x89PNG", 4);
-    assert_contains(refusal("render", "%s, 'path': 'none/a.png'}", start), "no folder");
     shell(0, "mkdir root other && ln -s ../other root/link && ln -s ../other/b.png root/b.png");
     session_begin((SessionDef){.roots = parse("['root']")});
     assert_contains(refusal("render", "%s, 'path': 'root/../other/a.png'}", start), "outside");
