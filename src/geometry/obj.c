@@ -35,6 +35,7 @@ static bool read_face(Piece *piece, const char *start, Error *err) {
         }
     }
     int count = polygons->items[head + 1] = polygons->count - head - POLYGON_HEAD;
+    piece->triangles += count - 2;
     piece->at = at;
     return count >= 3 || error_set(err, "a face needs 3 vertices, and this has %d", count);
 }
@@ -66,6 +67,7 @@ static inline bool read_usual_face(Piece *piece, const char *start) {
     RESERVE(piece->polygons, piece->polygons.count + COUNT_OF(polygon));
     memcpy(piece->polygons.items + piece->polygons.count, polygon, sizeof polygon);
     piece->polygons.count += COUNT_OF(polygon);
+    piece->triangles++;
     piece->at = at;
     return true;
 }
@@ -84,9 +86,6 @@ static bool read_line(Piece *piece, const char *start, Error *err) {
            error_set(err, "free-form surfaces are not read; export the part as a polygon mesh");
 }
 
-// Exact if all its faces are triangles.
-static int least_triangles(const Piece *piece) { return piece->polygons.count / (POLYGON_HEAD + 3); }
-
 static bool read_piece(const Text *content, Piece *piece, Error *err) {
     const char *start = piece->at;
     if (!scanner_check(&piece->at, piece->end, err)) {
@@ -96,7 +95,7 @@ static bool read_piece(const Text *content, Piece *piece, Error *err) {
     RESERVE(piece->polygons, (int)((piece->end - start) / 4));
     for (; piece->at < piece->end; scanner_next_line(&piece->at)) {
         if ((!(*piece->at == 'f' && read_usual_face(piece, start)) && !read_line(piece, start, err)) ||
-            !triangles_fit(least_triangles(piece), err)) {
+            !triangles_fit(piece->triangles, err)) {
             return false;
         }
     }
@@ -122,11 +121,11 @@ static bool make_faces(const Text *content, const Piece *piece, int vertices_bef
         }
         if (polygon[1] == 3) {
             mesh_add_face(mesh, (Face){{corners[0], corners[1], corners[2]}});
-        } else if (!mesh_add_within_limits(mesh, corners, polygon[1], err)) {
-            return false;
+        } else {
+            mesh_add_polygon(mesh, corners, polygon[1]);
         }
     }
-    return triangles_fit(mesh->faces.count, err);
+    return true;
 }
 
 static bool any_line(const char *line) { return true; }
@@ -137,7 +136,7 @@ bool obj_parse(const Text *content, MeshBuilder *builder, Error *err) {
     bool ok = !faulty || scanner_blame_line(content, faulty->at, err);
     int faces = 0;
     for (int i = 0; i < pieces.count; i++) {
-        faces += least_triangles(&pieces.items[i]);
+        faces += pieces.items[i].triangles;
     }
     ok = ok && triangles_fit(faces, err);
     IntArray welded = ok ? pieces_weld(&pieces, faces, builder) : (IntArray){0};

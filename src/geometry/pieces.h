@@ -7,6 +7,7 @@ typedef struct {
     const char *at, *end; // reading moves `at`, and leaves it at a fault
     MeshBuilder builder;
     IntArray polygons; // for a format whose faces may use other pieces' vertices
+    int triangles;     // that those make
     Error *fault;      // NULL if there is none
 } Piece;
 

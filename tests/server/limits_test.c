@@ -116,6 +116,9 @@ TEST(a_mesh_has_limits_on_bytes_triangles_and_corners) {
     shell(0, "truncate -s 3G a.stl; printf 'OFF\\n0 50000001 0\\n%%50000001s' > a.off");
     assert_contains(refusal_of_file("a.stl", NULL), "limit of 2 GiB");
     assert_contains(refusal_of_file("a.off", NULL), "over 50000000 triangles");
+    write_text("face", format("f%s", repeated(" 1", 50000)));
+    shell(0, "yes \"$(cat face)\" | head -n 1001 >a.obj");
+    assert_contains(shell(2, "omnijig get_assembly a.obj").err, "over 50000000 triangles");
     assert_contains(refusal_of_file("a.ply", format(ply, 50000001, "")), "over 50000000 triangles");
     assert_contains(refusal_of_file("a.ply", format(ply, 1, zeros)), "over 50000 corners");
     assert_contains(refusal_of_file("a.off", format("OFF\n1 1 0\n0 0 0\n50001%s\n", zeros)), "over 50000 corners");
