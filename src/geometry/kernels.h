@@ -3,6 +3,14 @@
 #include "geometry/cloud.h"
 #include "geometry/surface.h"
 
+// The address of a name's version for this machine; see SIMD_NAME.
+#ifdef __x86_64__
+extern bool simd_uses_avx2;
+#define SIMD_CHOSEN(name) (simd_uses_avx2 ? &name##_avx2 : &name##_portable)
+#else
+#define SIMD_CHOSEN(name) (&name##_portable)
+#endif
+
 typedef struct {
     __typeof__(tree_visit_near) *visit_near;
     __typeof__(surface_nearest) *nearest;
