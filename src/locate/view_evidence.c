@@ -2,7 +2,12 @@
 
 #include "base/random.h"
 
-enum { WAYS = 24 }; // in each view
+typedef struct {
+    Vec3 normal;
+    double height, trust;
+} Tangent;
+
+typedef ARRAY(Tangent) TangentList;
 
 typedef struct {
     int view, x, y;
@@ -10,11 +15,10 @@ typedef struct {
 
 typedef ARRAY(Pixel) Pixels;
 
-static void add_tangent(Evidence *evidence, Tangent tangent) {
-    for (Tangent *other = evidence->tangents.items; other < evidence->tangents.items + evidence->tangents.count;
-         other++) {
+static void add_tangent(TangentList *list, Tangent tangent, double pixel) {
+    for (Tangent *other = list->items; other < list->items + list->count; other++) {
         if (vec_dot(other->normal, tangent.normal) > 1 - 1e-7) { // as from the opposite view
-            bool same = fabs(other->height - tangent.height) < evidence->scene->pixel;
+            bool same = fabs(other->height - tangent.height) < pixel;
             double trust = same ? greater(other->trust, tangent.trust)
                                 : (tangent.height > other->height ? &tangent : other)->trust;
             double height = same ? (other->height + tangent.height) / 2 : greater(other->height, tangent.height);
@@ -22,7 +26,21 @@ static void add_tangent(Evidence *evidence, Tangent tangent) {
             return;
         }
     }
-    PUSH(evidence->tangents, tangent);
+    PUSH(*list, tangent);
+}
+
+static Tangents *packed_tangents(const TangentList *list) {
+    int packs = (list->count + 3) / 4;
+    Tangents *packed = memory_aligned((size_t)packs + 1, sizeof(Tangents));
+    for (int i = 0; i < 4 * packs; i++) {
+        const Tangent *tangent = &list->items[least_of(i, list->count - 1)];
+        for (int k = 0; k < 3; k++) {
+            packed[i / 4].normal.at[k][i % 4] = tangent->normal.at[k];
+        }
+        packed[i / 4].height[i % 4] = tangent->height;
+        packed[i / 4].trust[i % 4] = tangent->trust;
+    }
+    return packed;
 }
 
 // A stray pixel of the colour, as where two others blend, must not stretch it.
@@ -31,21 +49,21 @@ static bool is_stray(const ReferenceView *view, int colour, const Run *run) {
            reference_shows(view, run->left, run->y + 1) != colour;
 }
 
-static void find_tangents(Evidence *evidence, int v) {
+static void find_tangents(Evidence *evidence, int v, TangentList *list) {
     const ReferenceView *view = &evidence->scene->references->views.items[v];
     const Runs *runs = &evidence->by_view[v].runs;
     const Camera *camera = &view->camera;
     double toward = vec_dot(camera->axes.row[2], vec_sub(evidence->centre, camera->centre));
     double pixel = camera->mm_per_pixel * (camera->distance > 0 ? greater(1 - toward / camera->distance, 0.01) : 1);
-    Vec2 ways[WAYS];
-    Vec2 ends[WAYS];
-    double most[WAYS];
-    for (int i = 0; i < WAYS; i++) {
-        ways[i] = (Vec2){cos(2 * M_PI * i / WAYS), sin(2 * M_PI * i / WAYS)};
+    Vec2 ways[TANGENTS_IN_VIEW];
+    Vec2 ends[TANGENTS_IN_VIEW];
+    double most[TANGENTS_IN_VIEW];
+    for (int i = 0; i < TANGENTS_IN_VIEW; i++) {
+        ways[i] = (Vec2){cos(2 * M_PI * i / TANGENTS_IN_VIEW), sin(2 * M_PI * i / TANGENTS_IN_VIEW)};
         most[i] = -INFINITY;
     }
     for (const Run *run = runs->items; run < runs->items + runs->count; run++) {
-        for (int i = is_stray(view, evidence->colour, run) ? WAYS : 0; i < WAYS; i++) {
+        for (int i = is_stray(view, evidence->colour, run) ? TANGENTS_IN_VIEW : 0; i < TANGENTS_IN_VIEW; i++) {
             Vec2 end = {ways[i].x > 0 ? run->right - 0.5 : run->left + 0.5, run->y + 0.5};
             if (end.x * ways[i].x + end.y * ways[i].y > most[i]) {
                 most[i] = end.x * ways[i].x + end.y * ways[i].y;
@@ -53,7 +71,7 @@ static void find_tangents(Evidence *evidence, int v) {
             }
         }
     }
-    for (int i = 0; i < WAYS && isfinite(most[0]); i++) {
+    for (int i = 0; i < TANGENTS_IN_VIEW && isfinite(most[0]); i++) {
         const double beyond_middle = 0.3; // how far an outline lies, on average, beyond its outermost pixel's middle
         Vec2 end = {ends[i].x + beyond_middle * ways[i].x, ends[i].y + beyond_middle * ways[i].y};
         Ray ray = camera_ray(&view->camera, end);
@@ -61,8 +79,9 @@ static void find_tangents(Evidence *evidence, int v) {
         Vec3 normal = vec_unit(vec_cross(vec_sub(beside, ray.origin), ray.direction));
         bool clear = reference_shows(view, (int)floor(end.x + 2 * ways[i].x), (int)floor(end.y + 2 * ways[i].y)) ==
                      SHOWS_BACKGROUND;
-        add_tangent(evidence, (Tangent){normal, vec_dot(normal, ray.origin), clear ? 1 : 0.5});
-        evidence->width = greater(evidence->width, (most[i] + most[(i + WAYS / 2) % WAYS]) * pixel);
+        add_tangent(list, (Tangent){normal, vec_dot(normal, ray.origin), clear ? 1 : 0.5}, evidence->scene->pixel);
+        evidence->width =
+            greater(evidence->width, (most[i] + most[(i + TANGENTS_IN_VIEW / 2) % TANGENTS_IN_VIEW]) * pixel);
     }
 }
 
@@ -127,11 +146,15 @@ static void choose_probes(Evidence *evidence, const Pixels *edges) {
 Evidence evidence_gather(const ViewScene *scene, int colour) {
     const ReferenceColour *shown = &scene->references->colours.items[colour];
     Evidence evidence = {scene, colour, shown->centre, .by_view = shown->by_view};
+    TangentList tangents = {0};
     Pixels edges = {0};
     for (int v = 0; v < scene->references->views.count; v++) {
-        find_tangents(&evidence, v);
+        find_tangents(&evidence, v, &tangents);
         find_edge_pixels(&evidence, v, &edges);
     }
+    evidence.tangents = packed_tangents(&tangents);
+    evidence.tangent_count = tangents.count;
+    free(tangents.items);
     choose_probes(&evidence, &edges);
     free(edges.items);
     Mat3 ways = {0};
@@ -188,6 +211,6 @@ void evidence_refresh(Evidence *evidence) {
 
 void evidence_free(Evidence *evidence) {
     free(evidence->tried.items);
-    free(evidence->tangents.items);
+    free(evidence->tangents);
     free(evidence->probes.items);
 }

@@ -2,14 +2,20 @@
 #pragma once
 #include "locate/view_scene.h"
 
-enum { PROBES = 4096 };
+enum { PROBES = 4096, TANGENTS_IN_VIEW = 24, MOST_TANGENTS = TANGENTS_IN_VIEW * MOST_REFERENCE_VIEWS };
 
-// The colour reaches this plane through an eye, so its part does too.
+typedef double Double4 __attribute__((vector_size(32), aligned(32)));
+
 typedef struct {
-    Vec3 normal;
-    double height;
-    double trust; // that the part ends there, rather than going on behind something
-} Tangent;
+    Double4 at[3];
+} Vec4;
+
+// Four planes through an eye. The colour reaches each, so its part does too.
+typedef struct {
+    Vec4 normal;
+    Double4 height;
+    Double4 trust; // that the part ends there, rather than going on behind something
+} Tangents;
 
 // The ray through one pixel in or near the colour.
 typedef struct {
@@ -29,7 +35,8 @@ typedef struct {
     Vec3 blind;   // the way along which it is seen, if it shows from one direction only; else zero
     double width; // the greatest that shows, in mm
     const PixelSet *by_view;
-    ARRAY(Tangent) tangents;
+    Tangents *tangents; // the lanes past the last repeat it
+    int tangent_count;
     ARRAY(Probe) probes; // the first few of them are as fair a sample as all are
     Picks tried;         // those that were refined for it
     const double *light; // for probes too few to tell it; else NULL
@@ -39,12 +46,6 @@ Evidence evidence_gather(const ViewScene *scene, int colour);
 // Takes in where the other parts now are.
 void evidence_refresh(Evidence *evidence);
 void evidence_free(Evidence *evidence);
-
-// Moves the part so that it reaches all the tangents and ends at as many as it can. `reach` is how far out it may
-// start, in mm. Returns a misfit from 0 to about 1, or INFINITY if the part is too small.
-double evidence_fit_hull(const Evidence *evidence, Pick *pick, double reach, bool turning);
-// By how much the part is longer than the colour along each of its own axes, in mm.
-Vec3 evidence_slack(const Evidence *evidence, const Pick *pick);
 
 // Lays the part's outlines and creases on those that show, from up to `reach` pixels away.
 void evidence_fit_edges(const Evidence *evidence, Pick *pick, int reach, bool turning);

@@ -13,43 +13,68 @@ static void store(float to[3], Vec3 from) {
     }
 }
 
-static void find_extremes(ViewModel *model) {
-    const Points *vertices = &model->solid->shells.mesh.vertices;
-    for (int axis = 0; axis < 3; axis++) {
-        for (int node = 0; node < (HULL_CELLS + 1) * (HULL_CELLS + 1); node++) {
-            int i = node / (HULL_CELLS + 1);
-            int j = node % (HULL_CELLS + 1);
-            Vec3 direction = vec_axis(axis);
-            direction.at[next_corner(axis)] = 2.0 * i / HULL_CELLS - 1;
-            direction.at[previous_corner(axis)] = 2.0 * j / HULL_CELLS - 1;
-            double most[2] = {-INFINITY, -INFINITY};
-            for (const Vec3 *p = vertices->items; p < vertices->items + vertices->count; p++) {
-                double height = vec_dot(*p, direction);
-                for (int side = 0; side < 2; side++) {
-                    if ((side ? -height : height) > most[side]) {
-                        most[side] = side ? -height : height;
-                        store(model->extremes[2 * axis + side][i][j], *p);
-                    }
-                }
+typedef struct {
+    const Points *vertices;
+    Buckets cells; // of a grid over the part
+    Box *boxes;    // by cell
+    int cell_count;
+} VertexGrid;
+
+static VertexGrid vertex_grid(const Points *vertices, Box box) {
+    int side = (int)clamped(sqrt(sqrt(vertices->count)) / 2, 1, 32);
+    VertexGrid grid = {vertices, .cell_count = side * side * side};
+    grid.boxes = NEW_UNSET(Box, grid.cell_count);
+    for (int cell = 0; cell < grid.cell_count; cell++) {
+        grid.boxes[cell] = box_empty();
+    }
+    int *cells = NEW(int, vertices->count);
+    for (int v = 0; v < vertices->count; v++) {
+        for (int k = 0; k < 3; k++) {
+            double share = (vertices->items[v].at[k] - box.low.at[k]) / greater(box_size(box).at[k], 1e-30);
+            cells[v] = cells[v] * side + (int)lesser(share * side, side - 1);
+        }
+        grid.boxes[cells[v]] = box_with(grid.boxes[cells[v]], vertices->items[v]);
+    }
+    grid.cells = buckets_create(cells, vertices->count, grid.cell_count);
+    free(cells);
+    return grid;
+}
+
+// The first of the vertices that lie farthest. A good guess at it spares most of the cells.
+static int farthest_vertex(const VertexGrid *grid, Vec3 direction, int guess) {
+    int farthest = guess;
+    double most = vec_dot(grid->vertices->items[guess], direction);
+    for (int cell = 0; cell < grid->cell_count; cell++) {
+        Vec3 corner;
+        for (int k = 0; k < 3; k++) {
+            corner.at[k] = (direction.at[k] > 0 ? &grid->boxes[cell].high : &grid->boxes[cell].low)->at[k];
+        }
+        for (int i = 0, count = vec_dot(corner, direction) >= most ? buckets_size(&grid->cells, cell) : 0; i < count;
+             i++) {
+            int vertex = buckets_at(&grid->cells, cell)[i];
+            double height = vec_dot(grid->vertices->items[vertex], direction);
+            if (height > most || (height == most && vertex < farthest)) {
+                most = height;
+                farthest = vertex;
             }
         }
     }
+    return farthest;
 }
 
-Vec3 view_model_extreme(const ViewModel *model, Vec3 direction) {
-    int axis = vec_largest_axis(vec_abs(direction));
-    double scale = HULL_CELLS / 2.0 * (1 - 1e-9) / direction.at[axis];
-    int i = (int)(direction.at[next_corner(axis)] * scale + HULL_CELLS / 2.0);
-    int j = (int)(direction.at[previous_corner(axis)] * scale + HULL_CELLS / 2.0);
-    const float *best = NULL;
-    double most = 0;
-    for (int corner = 0; corner < 4; corner++) {
-        const float *p = model->extremes[2 * axis + (scale < 0)][i + corner / 2][j + corner % 2];
-        double height = vec_dot(vec_of_floats(p), direction);
-        best = !corner || height > most ? p : best;
-        most = corner ? greater(most, height) : height;
+static void find_extremes(ViewModel *model) {
+    VertexGrid grid = vertex_grid(&model->solid->shells.mesh.vertices, model->box);
+    for (int node = 0, farthest = 0; node < COUNT_OF(model->extremes); node++) {
+        int side = node / (HULL_NODES * HULL_NODES);
+        int row = node / HULL_NODES % HULL_NODES;
+        Vec3 direction = vec_axis(side / 2);
+        direction.at[next_corner(side / 2)] = 2.0 * row / HULL_CELLS - 1;
+        direction.at[previous_corner(side / 2)] = 2.0 * (node % HULL_NODES) / HULL_CELLS - 1;
+        farthest = farthest_vertex(&grid, vec_scale(direction, side % 2 ? -1 : 1), farthest);
+        store(model->extremes[node], grid.vertices->items[farthest]);
     }
-    return vec_of_floats(best);
+    buckets_free(&grid.cells);
+    free(grid.boxes);
 }
 
 // False for an edge within a flat face, and for the second of the two names that an edge has.

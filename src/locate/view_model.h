@@ -3,7 +3,7 @@
 #include "assembly/part.h"
 #include "render/camera.h"
 
-enum { MODEL_SPOTS = 256, HULL_CELLS = 12 };
+enum { MODEL_SPOTS = 256, HULL_CELLS = 12, HULL_NODES = HULL_CELLS + 1 };
 
 // A point on an edge of the mesh.
 typedef struct {
@@ -22,16 +22,14 @@ typedef struct {
     ARRAY(EdgePoint) edges;  // evenly spaced, in a random order
     Vec3 spots[MODEL_SPOTS]; // about a pixel under its surface, half of them at sharp edges
     Vec3 cores[MODEL_SPOTS]; // spread through its material
-    // The farthest vertex in the direction of each node of a grid on a cube.
-    float extremes[6][HULL_CELLS + 1][HULL_CELLS + 1][3];
+    // The farthest vertex in the direction of each node of a grid on a cube: by side, row and column. The fourth float
+    // is padding.
+    float extremes[6 * HULL_NODES * HULL_NODES][4];
 } ViewModel;
 
 // `pixel` is in mm.
 void view_model_init(ViewModel *model, Part *part, int entry, double pixel);
 void view_model_free(ViewModel *model);
-
-// The point of it that lies farthest in a direction, to within about 0.3% of its size.
-Vec3 view_model_extreme(const ViewModel *model, Vec3 direction);
 
 // The axis about which a turn may hardly show: that of its symmetry, or else of its largest cylinder. False if it has
 // none, or if no turn about it shows at all.

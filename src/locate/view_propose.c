@@ -1,4 +1,5 @@
 #include "base/random.h"
+#include "locate/view_hull.h"
 #include "locate/view_search.h"
 
 enum { ROUGH_PROBES = 48, SECOND_PROBES = 192, FREE_TURNS = 192, BATCH = 32 };
@@ -32,12 +33,14 @@ static void try_turn(const Proposer *proposer, const ViewModel *model, Mat3 turn
     const Evidence *evidence = proposer->evidence;
     bool turning = !proposer->proposing->frames;
     Pick middle = {model, rigid_taking(turn, box_centre(model->box), evidence->centre)};
-    double misfit = evidence_fit_hull(evidence, &middle, evidence->width / 3, turning);
+    Extremes extremes;
+    extremes.model = NULL;
+    double misfit = hull_fit(evidence, &middle, &extremes, evidence->width / 3, turning);
     judge(proposer, middle, misfit, found);
     if (isinf(misfit) || misfit < 0.1) {
         return;
     }
-    Vec3 slack = evidence_slack(evidence, &middle);
+    Vec3 slack = hull_slack(evidence, &middle, &extremes);
     int longest = vec_largest_axis(slack);
     for (int cell = 0; cell < 27; cell++) {
         const int way[3] = {cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1};
@@ -51,7 +54,7 @@ static void try_turn(const Proposer *proposer, const ViewModel *model, Mat3 turn
         if (wanted) {
             Pick end = {model,
                         rigid_taking(middle.pose.rotation, vec_add(box_centre(model->box), shift), evidence->centre)};
-            judge(proposer, end, evidence_fit_hull(evidence, &end, evidence->width / 8, turning), found);
+            judge(proposer, end, hull_fit(evidence, &end, &extremes, evidence->width / 8, turning), found);
         }
     }
 }
