@@ -139,10 +139,13 @@ run-fuzzers: export OMNIJIG_THREADS = 1
 run-fuzzers: export TMPDIR = /dev/shm
 run-fuzzers: $(FUZZERS:%=run-fuzzer/%)
 
-FUZZ_SUPPORT := $(patsubst %,$(BUILD)/%.o,tests/fuzz/fuzz tests/fuzz/mutate $(addprefix src/convert/,urdf_parse three_mf conversion))
+FUZZ_SUPPORT := $(patsubst %,$(BUILD)/%.o,tests/fuzz/fuzz tests/fuzz/mutate \
+	$(addprefix src/convert/,urdf_parse three_mf gltf conversion settle twins))
 
 $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(FUZZ_SUPPORT) $(OBJECTS)
 	$(LINK) -fsanitize=fuzzer -lexpat -lzip
+
+$(BUILD)/tests/fuzz/step_fuzz: $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/convert/step*.c))
 
 # The tools themselves take milliseconds where a parser takes microseconds. They load Mesa, which leaks.
 run-fuzzer/calls: FUZZ_OPTIONS = -runs=$$(($(FUZZ_RUNS) / 20)) -detect_leaks=0

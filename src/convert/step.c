@@ -41,6 +41,15 @@ static bool add_file(Walk *walk, const char *path, const Text *content, Error *e
     return file->is_read;
 }
 
+static void file_destroy(StepFile *file) {
+    step_products_free(&file->found);
+    step_text_free(&file->text);
+    json_decref(file->names);
+    free(file->part_of);
+    free(file->path);
+    free(file);
+}
+
 // A file that cannot be read is one fault, however often it is used, and the walk goes on to find the others.
 static StepFile *file_for(Walk *walk, const StepFile *referrer, const StepProduct *product, Error *err) {
     char *folder = path_folder(referrer->path);
@@ -202,6 +211,9 @@ bool step_read(Conversion *conversion, const Text *content, Error *err) {
     note_all(&conversion->scene, "products with no solids or faces were left out", walk.empty);
     note_all(&conversion->scene, "stray faces were left out beside the solids of", walk.with_strays);
     bool ok = !err->faults && step_fill_parts(conversion, walk.parts.items, err);
+    for (int i = 0; i < walk.files.count; i++) {
+        file_destroy(walk.files.items[i]);
+    }
     free(walk.files.items);
     free(walk.parts.items);
     free(stem);

@@ -135,7 +135,7 @@ static bool add_mapped(Graph *graph, int place, int item, int outer, Rigid place
     }
     if (graph->placed_in[other] != place + 1) {
         graph->mapped_in[other] = place + 1;
-        PUSH(graph->found->products.items[place].uses, (StepUse){"", other, placement});
+        PUSH(graph->found->products.items[place].uses, (StepUse){string_copy(""), other, placement});
     }
     return true;
 }
@@ -413,4 +413,18 @@ bool step_products(const StepText *text, StepProducts *found, Error *err) {
     free(graph.placed_in);
     free(graph.mapped_in);
     return ok;
+}
+
+void step_products_free(StepProducts *found) {
+    for (int p = 0; p < found->products.count; p++) {
+        StepProduct *product = &found->products.items[p];
+        for (int u = 0; u < product->uses.count; u++) {
+            free(product->uses.items[u].name);
+        }
+        free(product->uses.items);
+        free(product->bodies.items);
+        free(product->file);
+        free(product->name);
+    }
+    free(found->products.items);
 }

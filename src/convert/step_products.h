@@ -33,5 +33,6 @@ typedef struct {
     int loose_solids; // that belong to no product
 } StepProducts;
 
-// Nothing is freed before the converter ends.
+// `found` starts from {0}, and is to be freed after a failure too.
 MUST_USE bool step_products(const StepText *text, StepProducts *found, Error *err);
+void step_products_free(StepProducts *found);

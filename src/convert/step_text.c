@@ -120,6 +120,13 @@ bool step_parse(const Text *content, StepText *text, Error *err) {
     return index_entities(text, err);
 }
 
+void step_text_free(StepText *text) {
+    free(text->storage);
+    free(text->entities.items);
+    free(text->slots);
+    free(text->marks);
+}
+
 // Past the value, to its "," or the ")" of its list.
 static const char *value_end(const char *at) {
     for (int depth = 0; *at && (depth || (*at != ',' && *at != ')')); at++) {

@@ -19,7 +19,9 @@ typedef struct {
     int *marks; // for each entity; all zero between calls
 } StepText;
 
+// `text` is to be freed after a failure too.
 MUST_USE bool step_parse(const Text *content, StepText *text, Error *err);
+void step_text_free(StepText *text);
 
 // Whether that is its type, or one of its types if it is complex.
 bool step_is(const StepText *text, int entity, const char *type);

@@ -1,5 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
+#include "convert/settle.h"
 #include "geometry/mesh_file.h"
 #include "geometry/solid.h"
 
@@ -43,7 +44,7 @@ const char *fuzz_file(const char *name, const void *data, size_t size) {
     return path;
 }
 
-void fuzz_check_indices(const Mesh *mesh) {
+static void check_indices(const Mesh *mesh) {
     for (int i = 0; i < 3 * mesh->faces.count; i++) {
         int vertex = mesh->faces.items[i / 3].vertex[i % 3];
         require(vertex >= 0 && vertex < mesh->vertices.count);
@@ -56,7 +57,7 @@ void fuzz_mesh(const char *name, const uint8_t *data, size_t size) {
     Error err = {0};
     if (mesh_parse(name, &content, &mesh, &err)) {
         require(mesh.faces.count > 0);
-        fuzz_check_indices(&mesh);
+        check_indices(&mesh);
         for (int v = 0; v < mesh.vertices.count; v++) {
             require(vec_length(mesh.vertices.items[v]) <= 2 * MAX_COORDINATE);
         }
@@ -68,4 +69,21 @@ void fuzz_mesh(const char *name, const uint8_t *data, size_t size) {
         require(err.message[0]);
     }
     free(content.bytes);
+}
+
+void fuzz_scene(const char *name, ReadScene read, const Text *content) {
+    static int channel;
+    channel = channel ? channel : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    char *path = path_join(fuzz_folder(), name);
+    Conversion conversion = {path, .channel = channel};
+    Error err = {0};
+    if (read(&conversion, content, &err) && scene_settle(&conversion.scene, &err)) {
+        for (int i = 0; i < conversion.scene.parts.count; i++) {
+            check_indices(&conversion.scene.parts.items[i].mesh);
+        }
+    } else {
+        require(err.message[0]);
+    }
+    cad_scene_free(&conversion.scene);
+    free(path);
 }

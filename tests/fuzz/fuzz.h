@@ -2,7 +2,7 @@
 #pragma once
 #include "base/files.h"
 #include "base/json.h"
-#include "geometry/mesh.h"
+#include "convert/conversion.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -15,6 +15,7 @@ const char *fuzz_folder(void);
 json_t *fuzz_roots(void); // just that folder; borrowed
 // Writes a file there, and returns its path, which lasts until the next call.
 const char *fuzz_file(const char *name, const void *data, size_t size);
-void fuzz_check_indices(const Mesh *mesh);
 // Reads the bytes as a file of that name, and checks what comes of them.
 void fuzz_mesh(const char *name, const uint8_t *data, size_t size);
+// The same for one of the converter's readers.
+void fuzz_scene(const char *name, ReadScene read, const Text *content);

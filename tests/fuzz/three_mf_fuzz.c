@@ -3,7 +3,6 @@
 #include "convert/three_mf.h"
 #include "tests/fuzz/fuzz.h"
 
-#include <fcntl.h>
 #include <zip.h>
 
 static const char RELATIONS[] = "<Relationship Type='/3dmodel' Target='/model'/>";
@@ -40,16 +39,8 @@ const char *zip_strerror(zip_t *zip) { return "No such file"; }
 void zip_discard(zip_t *zip) {}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static int channel;
-    channel = channel ? channel : open("/dev/null", O_WRONLY | O_CLOEXEC);
     input = fuzz_text(data, size);
-    Conversion conversion = {"/a.3mf", .channel = channel};
-    Error err = {0};
-    require(three_mf_read(&conversion, &input, &err) || err.message[0]);
-    for (int i = 0; !err.faults && i < conversion.scene.parts.count; i++) {
-        fuzz_check_indices(&conversion.scene.parts.items[i].mesh);
-    }
-    cad_scene_free(&conversion.scene);
+    fuzz_scene("a.3mf", three_mf_read, &input);
     free(input.bytes);
     return 0;
 }
