@@ -2,6 +2,7 @@
 
 #include "assembly/findings.h"
 #include "assembly/floating.h"
+#include "assembly/intentions.h"
 #include "assembly/report.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ static json_t *flags_of(const Assembly *assembly, const NearPair *pair) {
                      pair_status_name(pair->overlap.status));
 }
 
-static json_t *details_of(const Assembly *assembly, const Conflicts *conflicts, const NearPair *pair) {
+static json_t *details_of(const Assembly *assembly, const Conflicts *conflicts, const NearPair *pair, bool intended) {
     json_t *json = flags_of(assembly, pair);
     if (pair->gap < INFINITY) {
         json_put(json, "gap", json_small(pair->gap));
@@ -31,20 +32,20 @@ static json_t *details_of(const Assembly *assembly, const Conflicts *conflicts, 
                                  : json_pack("{s:s, s:o}", "component", component_id(assembly, pair->fixed),
                                              "translate", json_vector(pair->fix)));
     }
-    if (conflict_intention(assembly, pair) >= 0) {
+    if (intended) {
         json_put(json, "intended", json_true());
     }
     return json;
 }
 
-static Counts count_pairs(const Assembly *assembly, const Conflicts *conflicts) {
+// All but the intended.
+static Counts count_pairs(const Conflicts *conflicts) {
     Counts counts = {0};
     for (const NearPair *pair = conflicts->pairs; pair < conflicts->pairs + conflicts->count; pair++) {
         counts.aabb += pair->aabb;
         counts.obb += pair->obb;
         counts.contact += pair->overlap.status == PAIR_CONTACT;
         counts.conflict += pair->overlap.status == PAIR_CONFLICT;
-        counts.intended += conflict_intention(assembly, pair) >= 0;
         counts.too_close += pair->overlap.status == PAIR_CLEAR && pair->gap < INFINITY;
     }
     return counts;
@@ -64,17 +65,17 @@ json_t *conflict_flags(const Assembly *assembly, const Conflicts *conflicts) {
             }
         }
     }
-    Counts counts = count_pairs(assembly, conflicts);
+    Counts counts = count_pairs(conflicts);
     return json_pack("{s:b, s:o, s:o}", "conflict_free", counts.conflict == 0, "counts", counts_json(counts), "pairs",
                      pairs);
 }
 
 // Conflicts by falling depth, the intended ones last; then pairs that are too close, contacts and boxes. NaN if
 // unlisted.
-static double rank_of(const Assembly *assembly, const NearPair *pair, PairListing listing) {
+static double rank_of(const NearPair *pair, bool intended, PairListing listing) {
     if (pair->overlap.status == PAIR_CONFLICT) {
         double depth = (float)pair->overlap.depth; // so that rounding noise does not order equal ones
-        return (conflict_intention(assembly, pair) >= 0) + 1 / (2 + depth);
+        return intended + 1 / (2 + depth);
     }
     if (pair->overlap.status == PAIR_CONTACT) {
         return listing >= LIST_CONTACTS || pair->gap < INFINITY ? 3 : NAN;
@@ -127,9 +128,13 @@ json_t *conflict_report(const Assembly *assembly, const Conflicts *conflicts, Pa
     if (!floating) {
         return NULL;
     }
+    json_t *notes = json_array();
+    bool *intended = conflicts_intended(assembly, conflicts, notes);
+    Counts counts = count_pairs(conflicts);
     ARRAY(Ranked) order = {0};
     for (int i = 0; i < conflicts->count; i++) {
-        double rank = rank_of(assembly, &conflicts->pairs[i], listing);
+        counts.intended += intended[i];
+        double rank = rank_of(&conflicts->pairs[i], intended[i], listing);
         if (!isnan(rank)) {
             PUSH(order, (Ranked){rank, i});
         }
@@ -137,9 +142,9 @@ json_t *conflict_report(const Assembly *assembly, const Conflicts *conflicts, Pa
     ranked_sort(order.items, order.count);
     json_t *pairs = json_array();
     for (int i = 0; i < order.count; i++) {
-        json_push(pairs, details_of(assembly, conflicts, &conflicts->pairs[order.items[i].index]));
+        int place = order.items[i].index;
+        json_push(pairs, details_of(assembly, conflicts, &conflicts->pairs[place], intended[place]));
     }
-    Counts counts = count_pairs(assembly, conflicts);
     json_t *totals = counts_json(counts);
     if (counts.intended) {
         json_put(totals, "intended", json_integer(counts.intended));
@@ -147,17 +152,14 @@ json_t *conflict_report(const Assembly *assembly, const Conflicts *conflicts, Pa
     if (conflicts->options.clearance > 0) {
         json_put(totals, "too_close", json_integer(counts.too_close));
     }
-    json_t *findings = findings_report(assembly, conflicts, order.items, counts.conflict, cache);
+    json_t *findings = findings_report(assembly, conflicts, intended, order.items, counts.conflict, cache);
     json_t *report =
         json_pack("{s:b, s:o, s:o, s:o, s:o, s:o}", "conflict_free", counts.conflict == counts.intended, "summary",
                   assembly->components.count ? summary_of(counts, findings, json_count(floating))
                                              : json_string("no component is placed, so there was nothing to check"),
                   "counts", totals, "findings", findings, "floating", floating, "pairs", pairs);
-    json_t *notes = findings_unused_intentions(assembly, conflicts);
-    if (json_count(notes)) {
-        json_object_set(report, "notes", notes);
-    }
-    json_decref(notes);
+    json_put_filled(report, "notes", notes);
     free(order.items);
+    free(intended);
     return report;
 }

@@ -1,55 +1,5 @@
 #include "assembly/findings.h"
 
-#include <fnmatch.h>
-
-static json_t *intentions(const Assembly *assembly) { return json_object_get(assembly->others, "intended_overlaps"); }
-
-static bool is_named(const Assembly *assembly, int component, const char *pattern) {
-    const char *names[] = {component_id(assembly, component), component_entry(assembly, component)->id};
-    for (int i = 0; i < 2; i++) {
-        if (string_equal(pattern, names[i]) ||
-            (strchr(pattern, '*') && fnmatch(pattern, names[i], FNM_NOESCAPE) == 0)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool covers(const Assembly *assembly, const json_t *intention, const NearPair *pair) {
-    const char *a = json_string_at(intention, "a");
-    const char *b = json_string_at(intention, "b");
-    const json_t *most = json_object_get(intention, "max_depth");
-    return pair->overlap.status == PAIR_CONFLICT &&
-           (!json_is_number(most) || pair->overlap.depth <= json_number_value(most) * 1.001) &&
-           ((is_named(assembly, pair->a, a) && is_named(assembly, pair->b, b)) ||
-            (is_named(assembly, pair->a, b) && is_named(assembly, pair->b, a)));
-}
-
-int conflict_intention(const Assembly *assembly, const NearPair *pair) {
-    for (int i = 0; i < json_count(intentions(assembly)); i++) {
-        if (covers(assembly, json_at(intentions(assembly), i), pair)) {
-            return i;
-        }
-    }
-    return -1;
-}
-
-json_t *findings_unused_intentions(const Assembly *assembly, const Conflicts *conflicts) {
-    json_t *notes = json_array();
-    for (int i = 0; i < json_count(intentions(assembly)); i++) {
-        const json_t *intention = json_at(intentions(assembly), i);
-        int pair = 0;
-        while (pair < conflicts->count && !covers(assembly, intention, &conflicts->pairs[pair])) {
-            pair++;
-        }
-        if (pair == conflicts->count) {
-            json_push(notes, json_printf("intended_overlaps[%d] (%.80s, %.80s) covers no conflict", i,
-                                         json_string_at(intention, "a"), json_string_at(intention, "b")));
-        }
-    }
-    return notes;
-}
-
 typedef struct {
     const NearPair *worst;
     int ends[2]; // of the worst, the smaller part first
@@ -104,16 +54,15 @@ static void find_cause(void *context, int index) {
                                 component_placed(inquiry->assembly, finding->ends[1]), inquiry->tolerance);
 }
 
-json_t *findings_report(const Assembly *assembly, const Conflicts *conflicts, const Ranked *order, int count,
-                        PairCache *cache) {
+json_t *findings_report(const Assembly *assembly, const Conflicts *conflicts, const bool *intended, const Ranked *order,
+                        int count, PairCache *cache) {
     enum { LOOK_BACK = 256 }; // a repeat is about as deep, so it is near in the order
     ARRAY(Finding) findings = {0};
     for (int i = 0; i < count; i++) {
         const NearPair *pair = &conflicts->pairs[order[i].index];
         bool a_first =
             part_solid(component_part(assembly, pair->a))->area <= part_solid(component_part(assembly, pair->b))->area;
-        Finding found = {
-            pair, {a_first ? pair->a : pair->b, a_first ? pair->b : pair->a}, conflict_intention(assembly, pair) >= 0};
+        Finding found = {pair, {a_first ? pair->a : pair->b, a_first ? pair->b : pair->a}, intended[order[i].index]};
         int at = findings.count > LOOK_BACK ? findings.count - LOOK_BACK : 0;
         while (at < findings.count && !repeats(assembly, &findings.items[at], &found)) {
             at++;

@@ -89,6 +89,13 @@ Strings json_strings(const json_t *array) {
 
 void json_put(json_t *object, const char *key, json_t *value) { json_object_set_new(object, key, value); }
 
+void json_put_filled(json_t *object, const char *key, json_t *array) {
+    if (json_count(array)) {
+        json_object_set(object, key, array);
+    }
+    json_decref(array);
+}
+
 void json_push(json_t *array, json_t *value) { json_array_append_new(array, value); }
 
 int json_count(const json_t *array) { return (int)json_array_size(array); }

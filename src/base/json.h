@@ -28,6 +28,8 @@ void json_tally(json_t *counts, const char *key);
 Strings json_strings(const json_t *array);
 // Sets a member, taking over the reference to `value`.
 void json_put(json_t *object, const char *key, json_t *value);
+// The same for an array, which is dropped if it is empty.
+void json_put_filled(json_t *object, const char *key, json_t *array);
 // Appends an item, taking over the reference to it.
 void json_push(json_t *array, json_t *value);
 int json_count(const json_t *array);

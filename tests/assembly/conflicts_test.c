@@ -95,8 +95,9 @@ TEST(intended_overlaps_excuse_only_what_they_name) {
         json_object_set(document, "intended_overlaps", parse("%s", cases[i][0]));
         assert_json(check(document, ""), cases[i][1]);
     }
-    json_object_set(document, "intended_overlaps", parse("[{'a': 'scerw', 'b': 'boss'}]"));
-    assert_contains(string_at(check(document, ""), "notes.0"), "covers no conflict");
+    json_object_set(document, "intended_overlaps",
+                    parse("[{'a': 'screw', 'b': 'boss'}, {'a': 'b*', 'b': 'screw-1'}, {'a': 'scerw', 'b': 'boss'}]"));
+    assert_json(check(document, ""), "{'notes': ['intended_overlaps[2] (scerw, boss) covers no conflict']}");
 }
 
 static json_t *heap(uint64_t seed, int count, double reach) {
