@@ -14,6 +14,12 @@ Assembly *assembly_create(Library *library, json_t *others) {
     return assembly;
 }
 
+Assembly *assembly_of_part(Library *library, int entry) {
+    Assembly *alone = assembly_create(library, NULL);
+    assembly_add(alone, library->entries.items[entry].id, entry, rigid_identity());
+    return alone;
+}
+
 void assembly_give_tints(const Assembly *assembly) {
     int count = assembly->components.count;
     bool *taken = NEW(bool, count + 1);

@@ -7,7 +7,7 @@
 // How the caller gave a pose that no tool has changed since.
 typedef enum { HAND_NONE, HAND_EDIT, HAND_DOCUMENT } Hand;
 
-enum { MAX_COMPONENTS = 200000 };
+enum { MAX_COMPONENTS = 200000, MAX_MATES = 1000000 };
 
 typedef struct {
     const char *id; // borrowed from `json`
@@ -39,6 +39,8 @@ typedef struct Assembly {
 
 // Takes a reference of its own to the library and to `others`.
 Assembly *assembly_create(Library *library, json_t *others);
+// Of just the part, in its own frame.
+Assembly *assembly_of_part(Library *library, int entry);
 // A copy to change, whose `previous` is the original.
 Assembly *assembly_copy(Assembly *assembly);
 Assembly *assembly_retain(Assembly *assembly);

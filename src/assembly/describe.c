@@ -187,10 +187,7 @@ static json_t *brief_of(const Library *library, const Twin *twins, int index) {
             json_push(alike, difference(entry->part, &library->entries.items[other]));
         }
     }
-    if (json_count(alike)) {
-        json_object_set(json, "looks_like", alike);
-    }
-    json_decref(alike);
+    json_put_filled(json, "looks_like", alike);
     return json;
 }
 

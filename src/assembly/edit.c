@@ -1,8 +1,7 @@
 #include "assembly/edit.h"
 
-#include "assembly/document.h"
+#include "assembly/direction.h"
 #include "assembly/reference.h"
-#include "assembly/view.h"
 
 static int read_part(const Assembly *draft, const Edit *edit, Error *err) {
     if (!edit->library_id) {

@@ -1,6 +1,6 @@
 #include "assembly/import.h"
 
-#include "assembly/document.h"
+#include "assembly/document_read.h"
 #include "assembly/mate_frame.h"
 #include "assembly/report.h"
 

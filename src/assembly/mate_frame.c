@@ -1,22 +1,17 @@
 #include "assembly/mate_frame.h"
 
 #include "assembly/report.h"
-#include "geometry/mesh_file.h"
 
 const char *const FRAME_KEYS[2] = {"source_frame", "target_frame"};
-
-static bool read_vector(json_t *json, Vec3 *v) {
-    return json_unpack(json, "[FFF!]", &v->x, &v->y, &v->z) == 0 && vec_length(*v) <= MAX_COORDINATE;
-}
 
 bool mate_frame(const json_t *edge, int end, Rigid *frame) {
     const json_t *json = json_object_get(edge, FRAME_KEYS[end]);
     json_t *x_axis = json_object_get(json, "x_axis");
     Vec3 z;
     Vec3 x = vec_axis(0);
-    if (!read_vector(json_object_get(json, "point"), &frame->translation) ||
-        !read_vector(json_object_get(json, "z_axis"), &z) || vec_length(z) < 1e-9 ||
-        (x_axis && !read_vector(x_axis, &x))) {
+    if (!json_read_vector(json_object_get(json, "point"), &frame->translation) ||
+        !json_read_vector(json_object_get(json, "z_axis"), &z) || vec_length(z) < 1e-9 ||
+        (x_axis && !json_read_vector(x_axis, &x))) {
         return false;
     }
     frame->rotation = mat_transpose(rotation_frame(vec_unit(z), x));

@@ -1,6 +1,6 @@
 #include "assembly/open.h"
 
-#include "assembly/document.h"
+#include "assembly/document_read.h"
 #include "assembly/examples.h"
 #include "geometry/file_format.h"
 

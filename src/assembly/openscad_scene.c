@@ -13,7 +13,6 @@ static int64_t now_ns(void) {
 
 // Takes over the mesh.
 static CadScene scene_of(ScadResult *result) {
-
     CadScene scene = {0};
     PUSH(scene.parts, (CadPart){string_copy("part"), result->mesh, .to_first = rigid_identity()});
     PUSH(scene.instances, (CadInstance){string_copy("part"), 0, rigid_identity()});
@@ -43,7 +42,6 @@ bool openscad_pack_scene(const Strings *roots, const char *path, double scale, c
         for (int i = 0; ok && i < scene.inputs.count; i++) {
             int64_t changed = file_stamp(scene.inputs.items[i].path).changed_ns;
             ok = changed <= start || changed > now_ns() || // the future is another machine's clock
-
                  error_set(err, "'%s' changed while it was compiled; try again", scene.inputs.items[i].path);
         }
         cad_scene_pack(&scene, packed);

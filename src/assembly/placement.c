@@ -1,7 +1,7 @@
 // A pose from where a part's axes point and where one of its points goes.
+#include "assembly/direction.h"
 #include "assembly/edit.h"
 #include "assembly/reference.h"
-#include "assembly/view.h"
 
 // A direction in the part's frame, and where it must point.
 typedef struct {

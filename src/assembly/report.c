@@ -1,5 +1,7 @@
 #include "assembly/report.h"
 
+#include "geometry/mesh_file.h"
+
 json_t *json_vector(Vec3 v) {
     double noise = lesser(5e-5, 1e-5 * vec_length(v));
     json_t *array = json_array();
@@ -42,4 +44,8 @@ json_t *json_pose(Rigid *pose) {
     return json_pack("{s:{s:o, s:o, s:o}, s:{s:o, s:o, s:o}}", "position", "x", json_exact(p.x), "y", json_exact(p.y),
                      "z", json_exact(p.z), "orientation", "rx", json_exact(r.x), "ry", json_exact(r.y), "rz",
                      json_exact(r.z));
+}
+
+bool json_read_vector(json_t *json, Vec3 *v) {
+    return json_unpack(json, "[FFF!]", &v->x, &v->y, &v->z) == 0 && vec_length(*v) <= MAX_COORDINATE;
 }

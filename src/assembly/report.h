@@ -1,4 +1,4 @@
-// Geometry as JSON.
+// Geometry to and from JSON.
 #pragma once
 #include "base/json.h"
 #include "geometry/rigid.h"
@@ -18,3 +18,6 @@ json_t *json_fine(double value);
 json_t *json_fine_vector(Vec3 v);
 // A document's pose. Sets `pose` to what reading it back gives.
 json_t *json_pose(Rigid *pose);
+
+// False unless it is three numbers, within the limit on coordinates.
+MUST_USE bool json_read_vector(json_t *json, Vec3 *v);

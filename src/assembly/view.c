@@ -4,6 +4,7 @@
 #include "render/aids.h"
 #include "render/lettering.h"
 #include "render/shade.h"
+#include "render/sheet.h"
 
 enum {
     AUTO_LABELS = 24, // more than this hide the model, so they must be asked for
@@ -28,12 +29,6 @@ void figure_free(Figure *figure) {
     json_decref(figure->facts);
 }
 
-Assembly *assembly_of_part(Library *library, int entry) {
-    Assembly *alone = assembly_create(library, NULL);
-    assembly_add(alone, library->entries.items[entry].id, entry, rigid_identity());
-    return alone;
-}
-
 static Vec2 anchor_of(const Sighting *seen) { return (Vec2){seen->x + 0.5, seen->y + 0.5}; }
 
 // Where some are in focus, those alone are labelled unless all were asked for. Ghosts are only context.
@@ -44,7 +39,7 @@ static void label_components(const Stage *stage, const Sighting *sightings, int 
     ARRAY(Ranked) shown = {0};
     int focused = 0;
     for (int c = 0; c < count; c++) {
-        bool focus = view->roles && view->roles[c] & ROLE_FOCUS;
+        bool focus = has_role(view, c, ROLE_FOCUS);
         if (sightings[c].pixels && (all || focus || stage->items.items[c].layer == LAYER_SOLID)) {
             PUSH(shown, (Ranked){-sightings[c].pixels - focus * 1e9, c});
             focused += focus;
@@ -115,13 +110,6 @@ static void keep_best(Shoot *shoot, const Sighting *sightings, int view, Rect at
     }
 }
 
-static void put_unless_empty(json_t *facts, const char *key, json_t *list) {
-    if (json_count(list)) {
-        json_object_set(facts, key, list);
-    }
-    json_decref(list);
-}
-
 static json_t *legend_row(const Shoot *shoot, int c) {
     const Stage *stage = &shoot->stage;
     const Showing *best = &shoot->showings[c];
@@ -146,7 +134,7 @@ static void add_legend(const Shoot *shoot, json_t *facts) {
     int count = stage->assembly->components.count;
     Ranked *order = NEW_UNSET(Ranked, count);
     for (int c = 0; c < count; c++) {
-        bool focus = stage->view->roles && stage->view->roles[c] & ROLE_FOCUS;
+        bool focus = has_role(stage->view, c, ROLE_FOCUS);
         order[c] = (Ranked){-shoot->showings[c].seen.pixels - focus * 1e9, c};
     }
     ranked_sort(order, count);
@@ -164,7 +152,7 @@ static void add_legend(const Shoot *shoot, json_t *facts) {
     }
     json_put(facts, "legend", legend);
     json_put(facts, "hidden", hidden);
-    put_unless_empty(facts, "outside", outside);
+    json_put_filled(facts, "outside", outside);
     free(order);
 }
 

@@ -39,6 +39,10 @@ typedef struct {
     const Conflicts *conflicts; // to mark; may be NULL
 } View;
 
+static inline bool has_role(const View *view, int component, Role role) {
+    return view->roles && view->roles[component] & role;
+}
+
 typedef struct {
     Picture picture;
     json_t *facts; // an object, with its lists whole
@@ -49,9 +53,6 @@ void figure_free(Figure *figure);
 // Several viewpoints give a sheet that is `size` wide. The lists are `legend`, `hidden`, `outside` and `conflicts`.
 MUST_USE bool view_assembly(const Assembly *assembly, const View *view, const Viewpoint *viewpoints, int count,
                             Figure *figure, Error *err);
-
-// Just the part, in its own frame. The caller releases it.
-Assembly *assembly_of_part(Library *library, int entry);
 
 enum { LIBRARY_SHEET_PARTS = 25, MOST_LIBRARY_SHEET_PARTS = 64 };
 

@@ -1,9 +1,9 @@
 #include "assembly/view_camera.h"
 
+#include "assembly/direction.h"
 #include "assembly/report.h"
 #include "base/memory.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -11,37 +11,6 @@ const Viewpoint CORNERS[CORNER_COUNT] = {
     {"+x-y+z", {{1, -1, 1}}},  {"-x-y+z", {{-1, -1, 1}}},  {"+x+y+z", {{1, 1, 1}}},  {"-x+y+z", {{-1, 1, 1}}},
     {"+x-y-z", {{1, -1, -1}}}, {"-x-y-z", {{-1, -1, -1}}}, {"+x+y-z", {{1, 1, -1}}}, {"-x+y-z", {{-1, 1, -1}}},
 };
-
-static bool parse_numbers(const char *text, Vec3 *direction) {
-    for (int k = 0; k < 3; k++) {
-        char *end = NULL;
-        text += strspn(text, " ,[(");
-        direction->at[k] = strtod(text, &end);
-        if (end == text) {
-            return false;
-        }
-        text = end;
-    }
-    return !text[strspn(text, " ])")];
-}
-
-static bool parse_axes(const char *text, Vec3 *direction) {
-    *direction = vec(0, 0, 0);
-    for (text += strspn(text, " "); *text; text += 1 + strspn(text + 1, " ")) {
-        double sign = *text == '-' ? -1 : 1;
-        text += *text == '-' || *text == '+';
-        int axis = tolower((unsigned char)*text) - 'x';
-        if (axis < 0 || axis > 2 || direction->at[axis] != 0) {
-            return false;
-        }
-        direction->at[axis] = sign;
-    }
-    return true;
-}
-
-bool direction_parse(const char *text, Vec3 *direction) {
-    return (parse_numbers(text, direction) || parse_axes(text, direction)) && isnormal(vec_length(*direction));
-}
 
 bool viewpoint_parse(const char *text, const char *place, Viewpoint *viewpoint, Error *err) {
     static const char *const names[][2] = {{"front", "-y"}, {"back", "+y"},   {"left", "-x"},   {"right", "+x"},
@@ -86,9 +55,7 @@ json_t *camera_json(const Camera *camera) {
 }
 
 static bool read_vector(const json_t *json, const char *key, Vec3 *vector, Error *err) {
-    return (json_unpack(json_object_get(json, key), "[F, F, F!]", &vector->x, &vector->y, &vector->z) == 0 &&
-            vec_length(*vector) <= 1e12) ||
-           error_set(err, "%s: expected three numbers", key);
+    return json_read_vector(json_object_get(json, key), vector) || error_set(err, "%s: expected three numbers", key);
 }
 
 static bool read_length(const json_t *json, const char *key, double *length, Error *err) {

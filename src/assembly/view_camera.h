@@ -13,8 +13,6 @@ typedef struct {
 enum { CORNER_COUNT = 8 };
 extern const Viewpoint CORNERS[CORNER_COUNT];
 
-// "+x", "+x-y+z" and the like, or three numbers. Not made a unit vector.
-bool direction_parse(const char *text, Vec3 *direction);
 // A direction, or a name such as "front". A fault is added to `err` under the name `place`.
 MUST_USE bool viewpoint_parse(const char *text, const char *place, Viewpoint *viewpoint, Error *err);
 

@@ -317,7 +317,7 @@ bool view_drawing(const Assembly *assembly, const View *given, Figure *figure, E
     Drawing drawing = {.letters = lettering_size(view.size), .box = box_empty()};
     IntArray shown = {0};
     for (int c = 0; c < assembly->components.count; c++) {
-        if (!view.roles || !(view.roles[c] & ROLE_HIDDEN)) {
+        if (!has_role(&view, c, ROLE_HIDDEN)) {
             drawing.box = box_union(drawing.box, component_box(assembly, c));
             PUSH(shown, c);
         }

@@ -4,6 +4,7 @@
 #include "render/aids.h"
 #include "render/lettering.h"
 #include "render/shade.h"
+#include "render/sheet.h"
 
 enum { LABELS_ON_SIDE = 18, LEAST_FEATURE_PIXELS = 6, WIDEST_SHEET = 2000 };
 

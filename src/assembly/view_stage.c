@@ -11,10 +11,6 @@ DrawItem solid_item(Part *part, Rigid pose, Colour colour) {
     return (DrawItem){&solid->shells.mesh, rigid_compose(pose, solid->to_part), colour};
 }
 
-static bool has_role(const Stage *stage, int component, Role role) {
-    return stage->view->roles && stage->view->roles[component] & role;
-}
-
 static Colour colour_of(const Stage *stage, int c) {
     const Component *component = component_at(stage->assembly, c);
     Colouring colouring = stage->view->colouring;
@@ -36,7 +32,7 @@ static void unnest(Stage *stage) {
     int count = assembly->components.count;
     Ranked *order = NEW_UNSET(Ranked, count);
     for (int c = 0; c < count; c++) {
-        order[c] = (Ranked){has_role(stage, c, ROLE_HIDDEN) ? 0 : -box_radius(component_box(assembly, c)), c};
+        order[c] = (Ranked){has_role(stage->view, c, ROLE_HIDDEN) ? 0 : -box_radius(component_box(assembly, c)), c};
     }
     ranked_sort(order, count);
     for (int i = 1; i < count && order[i].key < 0; i++) {
@@ -58,7 +54,7 @@ static void unnest(Stage *stage) {
 static Box box_of_role(const Stage *stage, bool focus_only) {
     Box all = box_empty();
     for (int c = 0; c < stage->assembly->components.count; c++) {
-        if (focus_only ? has_role(stage, c, ROLE_FOCUS) : !has_role(stage, c, ROLE_HIDDEN)) {
+        if (focus_only ? has_role(stage->view, c, ROLE_FOCUS) : !has_role(stage->view, c, ROLE_HIDDEN)) {
             Box box = component_box(stage->assembly, c);
             all = box_union(all, (Box){vec_add(box.low, stage->offsets[c]), vec_add(box.high, stage->offsets[c])});
         }
@@ -84,7 +80,7 @@ static double radius_of_role(const Stage *stage, bool focus_only) {
     for (int c = 0; c < assembly->components.count; c++) {
         Box box = component_box(assembly, c);
         Vec3 centre = vec_sub(stage->centre, stage->offsets[c]);
-        if ((focus_only ? has_role(stage, c, ROLE_FOCUS) : !has_role(stage, c, ROLE_HIDDEN)) &&
+        if ((focus_only ? has_role(stage->view, c, ROLE_FOCUS) : !has_role(stage->view, c, ROLE_HIDDEN)) &&
             vec_length2(vec_max(vec_sub(box.high, centre), vec_sub(centre, box.low))) > most2) {
             const Points *vertices = &part_mesh(component_part(assembly, c))->vertices;
             Vec3 local = rigid_relative(rigid_shift(centre), component_pose(assembly, c)).translation;
@@ -122,7 +118,7 @@ static void add_clashes(Stage *stage, const Conflicts *conflicts) {
     for (int i = 0; i < conflicts->count; i++) {
         const NearPair *pair = &conflicts->pairs[i];
         if (pair->overlap.status == PAIR_CONFLICT &&
-            !(has_role(stage, pair->a, ROLE_HIDDEN) && has_role(stage, pair->b, ROLE_HIDDEN))) {
+            !(has_role(stage->view, pair->a, ROLE_HIDDEN) && has_role(stage->view, pair->b, ROLE_HIDDEN))) {
             PUSH(order, (Ranked){-pair->overlap.depth, i});
         }
     }
@@ -134,7 +130,7 @@ static void add_clashes(Stage *stage, const Conflicts *conflicts) {
     for (int i = 0; i < order.count; i++) {
         const NearPair *pair = stage->clashes.items[i].pair;
         Rigid pose = component_pose(stage->assembly, pair->b); // an explosion carries the mark with one that shows
-        Vec3 offset = stage->offsets[has_role(stage, pair->b, ROLE_HIDDEN) ? pair->a : pair->b];
+        Vec3 offset = stage->offsets[has_role(stage->view, pair->b, ROLE_HIDDEN) ? pair->a : pair->b];
         PUSH(stage->items, (DrawItem){&stage->clashes.items[i].region, rigid_compose(rigid_shift(offset), pose),
                                       COLOUR_CONFLICT, LAYER_MARK});
     }
@@ -155,9 +151,9 @@ Stage stage_create(const Assembly *assembly, const View *view) {
     for (int c = 0; c < count; c++) {
         Rigid pose = rigid_compose(rigid_shift(stage.offsets[c]), component_pose(assembly, c));
         DrawItem item = (cut ? solid_item : part_item)(component_part(assembly, c), pose, colour_of(&stage, c));
-        item.layer = has_role(&stage, c, ROLE_HIDDEN)  ? LAYER_NONE
-                     : has_role(&stage, c, ROLE_GHOST) ? LAYER_GHOST
-                                                       : LAYER_SOLID;
+        item.layer = has_role(view, c, ROLE_HIDDEN)  ? LAYER_NONE
+                     : has_role(view, c, ROLE_GHOST) ? LAYER_GHOST
+                                                     : LAYER_SOLID;
         PUSH(stage.items, item);
     }
     if (view->conflicts) {
@@ -204,7 +200,7 @@ static double radius_as_seen(const Stage *stage, const Scene *scene) {
 Scene stage_scene(const Stage *stage, Vec3 from, int size) {
     const double border = 1.04;
     const double narrowest = 1e-9;
-    const double eye_in_radii = 3.5; // a field of view of about 35 degrees
+    const double eye_in_radii = 3.5; // a field of view of 32 degrees
     const View *view = stage->view;
     Mat3 axes = mat_multiply(camera_axes(from), rotation_from_degrees(view->rotation_deg));
     Scene scene = {stage->items.items, stage->items.count, {stage->centre, axes, .width = size, .height = size}};
@@ -221,19 +217,4 @@ Scene stage_scene(const Stage *stage, Vec3 from, int size) {
         scene.camera.distance = rounded_up(eye_in_radii * radius);
     }
     return scene;
-}
-
-Sheet sheet_create(int count, int width) {
-    int columns = count <= 3 ? most_of(count, 1) : (int)ceil(sqrt(count));
-    int cell = width / columns;
-    return (Sheet){picture_blank(columns * cell, most_of((count + columns - 1) / columns, 1) * cell), columns, cell};
-}
-
-Rect sheet_put(Sheet *sheet, int index, Picture picture) {
-    int row = index / sheet->columns;
-    Rect at = rect_moved(picture_rect(&picture), index % sheet->columns * sheet->cell, row * sheet->cell);
-    picture_paste(&sheet->picture, at, &picture, picture_rect(&picture));
-    picture_frame(&sheet->picture, (Rect){at.left - 1, at.top - 1, at.right, at.bottom}, COLOUR_FAINT);
-    free(picture.pixels);
-    return at;
 }

@@ -30,14 +30,3 @@ Scene stage_scene(const Stage *stage, Vec3 from, int size);
 DrawItem part_item(Part *part, Rigid pose, Colour colour);
 // The same from its repaired surface, which is closed and wound outward.
 DrawItem solid_item(Part *part, Rigid pose, Colour colour);
-
-// Cells of one size in rows, with lines between them.
-typedef struct {
-    Picture picture;
-    int columns, cell;
-} Sheet;
-
-// As nearly square as can be, and at most `width` wide.
-Sheet sheet_create(int count, int width);
-// Takes over the picture, and returns where it went.
-Rect sheet_put(Sheet *sheet, int index, Picture picture);

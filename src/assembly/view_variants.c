@@ -1,6 +1,7 @@
 // Other turns and other parts for one component. Each is shifted to its best fit, and then judged by the pixels that
 // contradict it: its outline, and also its creases, since a pocket or a blind hole changes no outline.
 #include "assembly/describe.h"
+#include "assembly/direction.h"
 #include "assembly/reference.h"
 #include "assembly/report.h"
 #include "assembly/view_compare.h"

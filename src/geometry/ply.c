@@ -39,6 +39,7 @@ typedef struct {
     IntArray polygons; // each is its number of corners, then those. Faces may come before their vertices
 } Ply;
 
+// For a name with an underscore, which `word_is` cannot match.
 static bool word_equals(Word word, const char *name) {
     return strlen(name) == (size_t)word.length && strncmp(word.start, name, strlen(name)) == 0;
 }
@@ -122,16 +123,11 @@ static double binary_value(const unsigned char *bytes, const Type *type, bool bi
         bool negative = type->kind == 's' && bytes[big_endian ? 0 : type->size - 1] >= 0x80;
         return (double)bits - (negative ? ldexp(1, 8 * type->size) : 0);
     }
-    return type->size == 4 ? (union {
-                                 uint32_t bits;
-                                 float value;
-                             }){(uint32_t)bits}
-                                 .value
-                           : (union {
-                                 uint64_t bits;
-                                 double value;
-                             }){bits}
-                                 .value;
+    float single;
+    double wide;
+    memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
+    memcpy(&wide, &bits, sizeof wide);
+    return type->size == 4 ? single : wide;
 }
 
 // Text that is no number gives NAN, which matters only where the value is used.

@@ -146,11 +146,10 @@ void slider_crank(Design *design, Random *random) {
     design_fasten(design, (Fastener){unit, HEAD_PLAIN}, with_z(pin, top), UP, top - engine.layer, stack,
                   engine.sliders + 1);
     if (one_in(random, 2)) {
-        design_seat(
-            design,
-            stand(design, "flywheel", handwheel(2 * unit, engine.crank + 3 * unit, 4), vec(0, 0, -engine.base), DOWN),
-            bed);
-        design_mate(design, design->assembly->components.count - 1, stack[engine.sliders], MATE_CONCENTRIC);
+        int flywheel =
+            stand(design, "flywheel", handwheel(2 * unit, engine.crank + 3 * unit, 4), vec(0, 0, -engine.base), DOWN);
+        design_seat(design, flywheel, bed);
+        design_mate(design, flywheel, stack[engine.sliders], MATE_CONCENTRIC);
     }
     turn_all(design, vec(90 * pick(random, 0, 1), 0, 0));
 }

@@ -54,10 +54,7 @@ json_t *params_schema(const Param *params) {
         }
     }
     json_t *schema = json_pack("{s:s, s:o}", "type", "object", "properties", properties);
-    if (json_count(required)) {
-        json_object_set(schema, "required", required);
-    }
-    json_decref(required);
+    json_put_filled(schema, "required", required);
     return schema;
 }
 

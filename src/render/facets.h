@@ -47,6 +47,3 @@ static inline bool facets_break(const Facet *a, const Facet *b, float x, float y
     float steepness = fabsf(a->slope[0] - b->slope[0]) + fabsf(a->slope[1] - b->slope[1]);
     return fabsf(facet_nearness(a, x, y) - facet_nearness(b, x, y)) > 1 + 0.75F * steepness;
 }
-
-// The first pixel whose middle lies at or beyond `at`, kept from `low` to `high`.
-static inline int pixel_from(double at, int low, int high) { return high - (int)(high - clamped(at - 0.5, low, high)); }

@@ -1,5 +1,6 @@
 #include "render/lettering.h"
 
+#include "base/embed.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -10,8 +11,7 @@
 #include <stb/stb_truetype.h>
 
 // The font is part of the program, so that pictures do not depend on the fonts of the machine that runs it.
-__asm__(".pushsection .rodata\n.balign 16\nFONT_BYTES: .incbin \"" FONT_FILE "\"\n.popsection");
-extern const unsigned char FONT_BYTES[] __attribute__((visibility("hidden")));
+EMBED(FONT_BYTES, FONT_FILE);
 
 enum { CACHED_LETTERS = 256 };
 
@@ -24,7 +24,7 @@ typedef struct {
 
 static Glyph make_glyph(int letter, int size) {
     stbtt_fontinfo font;
-    stbtt_InitFont(&font, FONT_BYTES, 0);
+    stbtt_InitFont(&font, (const unsigned char *)FONT_BYTES, 0);
     float scale = stbtt_ScaleForPixelHeight(&font, (float)size);
     Glyph glyph = {.made = true};
     int ascent = 0;
@@ -42,7 +42,9 @@ static Glyph cached_glyph(int letter, int size) {
     static Glyph cache[LARGEST_LETTERS + 1][CACHED_LETTERS];
     pthread_mutex_lock(&lock);
     Glyph *glyph = &cache[least_of(size, LARGEST_LETTERS)][letter];
-    *glyph = glyph->made ? *glyph : make_glyph(letter, least_of(size, LARGEST_LETTERS));
+    if (!glyph->made) {
+        *glyph = make_glyph(letter, least_of(size, LARGEST_LETTERS));
+    }
     pthread_mutex_unlock(&lock);
     return *glyph;
 }

@@ -1,6 +1,7 @@
 #include "render/picture.h"
 
-#include "render/facets.h"
+#include "base/memory.h"
+#include "geometry/triangle.h"
 
 Picture picture_blank(int width, int height) {
     Picture picture = {width, height, NEW_UNSET(Colour, width * height)};

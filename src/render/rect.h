@@ -1,5 +1,7 @@
 // Rectangles of whole pixels, and runs of equal pixels.
 #pragma once
+#include "geometry/vec.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -31,6 +33,9 @@ static inline Rect rect_union(Rect a, Rect b) {
     Rect r = {least_of(a.left, b.left), least_of(a.top, b.top), most_of(a.right, b.right), most_of(a.bottom, b.bottom)};
     return rect_is_empty(a) ? b : rect_is_empty(b) ? a : r;
 }
+
+// The first pixel whose middle lies at or beyond `at`, kept from `low` to `high`.
+static inline int pixel_from(double at, int low, int high) { return high - (int)(high - clamped(at - 0.5, low, high)); }
 
 // How many of the first `count` pixels agree before any differs.
 static inline int pixels_alike(const uint32_t *a, const uint32_t *b, int count) {

@@ -1,6 +1,6 @@
 #include "report/beside.h"
 
-#include "assembly/document.h"
+#include "assembly/document_read.h"
 #include "assembly/view.h"
 #include "eval/measures.h"
 #include "eval/play.h"

@@ -6,6 +6,7 @@
 #include "render/aids.h"
 #include "render/lettering.h"
 #include "render/shade.h"
+#include "render/sheet.h"
 
 enum { BANDS = 4, LABELLED = 6, ROWS_AT_ONCE = 16, COLOUR_RIGHT = 0xe6e6e0 };
 

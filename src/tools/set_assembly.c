@@ -1,4 +1,5 @@
 #include "assembly/document.h"
+#include "assembly/document_read.h"
 #include "tools/tools.h"
 
 typedef struct {

@@ -129,3 +129,7 @@ TEST(help_on_a_first_word_lists_its_commands) {
     assert_null(strstr(help, "atif"));
     assert_contains(shell(2, "omnijig task --help").err, "no command");
 }
+
+TEST(out_makes_missing_folders) {
+    shell(0, "omnijig open_assembly example:bracket --out new/er/a.json && omnijig get_assembly new/er/a.json");
+}
