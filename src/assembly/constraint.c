@@ -1,9 +1,5 @@
 #include "assembly/constraint.h"
 
-static Mark placed(Mark mark, Rigid pose) {
-    return (Mark){rigid_apply(pose, mark.point), mat_apply(pose.rotation, mark.z), mat_apply(pose.rotation, mark.x)};
-}
-
 static double outside(Span span, double value) { return value - clamped(value, span.low, span.high); }
 
 static void add_length(Residuals *residuals, double mm) {
@@ -34,12 +30,19 @@ static void add_parallel(Residuals *residuals, Vec3 a, Vec3 b, double sense, dou
 
 static double spin_of(Mark a, Mark b) { return atan2(vec_dot(vec_cross(b.x, a.x), b.z), vec_dot(b.x, a.x)); }
 
-Residuals constraint_residuals(const Constraint *constraint, const Rigid *poses) {
-    Mark a = placed(constraint->marks[0], poses[0]);
-    Mark b = placed(constraint->marks[1], poses[1]);
+void constraint_place(const Constraint *constraint, const Rigid *poses, Mark marks[3]) {
+    for (int i = 0; i < 3; i++) {
+        marks[i] =
+            i < constraint->body_count ? mark_placed(&constraint->marks[i], &poses[constraint->bodies[i]]) : (Mark){0};
+    }
+}
+
+Residuals constraint_residuals(const Constraint *constraint, const Mark marks[3]) {
+    Mark a = marks[0];
+    Mark b = marks[1];
     unsigned keeps = constraint->keeps;
     if (keeps & KEEP_MIRRORED) {
-        Mark mirror = placed(constraint->marks[2], poses[2]);
+        Mark mirror = marks[2];
         b.point = vec_step(b.point, mirror.z, -2 * vec_dot(vec_sub(b.point, mirror.point), mirror.z));
         b.z = vec_step(b.z, mirror.z, -2 * vec_dot(b.z, mirror.z));
     }
@@ -73,19 +76,29 @@ Residuals constraint_residuals(const Constraint *constraint, const Rigid *poses)
 }
 
 Residuals constraint_residuals_among(const Constraint *constraint, const Rigid *poses) {
-    Rigid own[3];
-    for (int i = 0; i < 3; i++) {
-        own[i] = poses[constraint->bodies[i < constraint->body_count ? i : 0]];
+    Mark marks[3];
+    constraint_place(constraint, poses, marks);
+    return constraint_residuals(constraint, marks);
+}
+
+bool constraints_hold(const Constraint *constraints, int count, const Rigid *poses, double share) {
+    for (int i = 0; i < count; i++) {
+        Residuals residuals = constraint_residuals_among(&constraints[i], poses);
+        if (!(residuals.mm <= share * HELD_MM && residuals.angle <= share * HELD_ANGLE)) {
+            return false;
+        }
     }
-    return constraint_residuals(constraint, own);
+    return true;
 }
 
 double constraint_spin(const Constraint *constraint, const Rigid *poses) {
-    return spin_of(placed(constraint->marks[0], poses[constraint->bodies[0]]),
-                   placed(constraint->marks[1], poses[constraint->bodies[1]]));
+    Mark marks[3];
+    constraint_place(constraint, poses, marks);
+    return spin_of(marks[0], marks[1]);
 }
 
 double constraint_height(const Constraint *constraint, const Rigid *poses) {
-    Mark b = placed(constraint->marks[1], poses[constraint->bodies[1]]);
-    return vec_dot(vec_sub(rigid_apply(poses[constraint->bodies[0]], constraint->marks[0].point), b.point), b.z);
+    Mark marks[3];
+    constraint_place(constraint, poses, marks);
+    return vec_dot(vec_sub(marks[0].point, marks[1].point), marks[1].z);
 }

@@ -5,6 +5,7 @@
 // A mate holds within these.
 #define HELD_MM 0.05
 #define HELD_ANGLE (0.2 * DEGREE)
+#define ROUNDING_SHARE 0.05 // of those: what is left below this is the meshes' rounding
 
 // A feature, as a frame in its part's frame.
 typedef struct {
@@ -27,7 +28,6 @@ typedef struct {
 } Span;
 
 typedef struct {
-    int mate;
     int bodies[3], body_count; // components
     Mark marks[3];
     unsigned keeps;
@@ -45,14 +45,23 @@ typedef struct {
     double mm, angle; // how far it is from holding
 } Residuals;
 
-// `poses` has one for each of the constraint's bodies.
-Residuals constraint_residuals(const Constraint *constraint, const Rigid *poses);
-// `poses` has one for each component.
+static inline Mark mark_placed(const Mark *mark, const Rigid *pose) {
+    return (Mark){rigid_apply(*pose, mark->point), mat_apply(pose->rotation, mark->z),
+                  mat_apply(pose->rotation, mark->x)};
+}
+
+// Here and below, `poses` has one for each component.
+void constraint_place(const Constraint *constraint, const Rigid *poses, Mark marks[3]);
+// Of marks that are placed.
+Residuals constraint_residuals(const Constraint *constraint, const Mark marks[3]);
 Residuals constraint_residuals_among(const Constraint *constraint, const Rigid *poses);
 
 static inline bool residuals_hold(const Residuals *residuals) {
     return residuals->mm <= HELD_MM && residuals->angle <= HELD_ANGLE;
 }
+
+// Whether all of them are within that share of the limits.
+bool constraints_hold(const Constraint *constraints, int count, const Rigid *poses, double share);
 
 // The present angle about the second mark's z, in radians, and height along it.
 double constraint_spin(const Constraint *constraint, const Rigid *poses);

@@ -54,13 +54,11 @@ static bool survives(const Planner *planner, int mate, int joint) {
     Rigid motion = planner->assembly->mates.items[joint].type == MATE_HINGE
                        ? rigid_taking(rotation_about(link.axis, 1), link.point, link.point)
                        : rigid_shift(vec_scale(link.axis, constraint.lever + 1));
-    Rigid poses[3];
-    for (int i = 0; i < 3; i++) {
-        poses[i] = planner->poses[constraint.bodies[i < constraint.body_count ? i : 0]];
-    }
-    Residuals before = constraint_residuals(&constraint, poses);
-    poses[0] = rigid_compose(motion, poses[0]);
-    Residuals after = constraint_residuals(&constraint, poses);
+    Mark marks[3];
+    constraint_place(&constraint, planner->poses, marks);
+    Residuals before = constraint_residuals(&constraint, marks);
+    marks[0] = mark_placed(&marks[0], &motion);
+    Residuals after = constraint_residuals(&constraint, marks);
     return after.mm <= 3 * before.mm + HELD_MM && after.angle <= 3 * before.angle + HELD_ANGLE;
 }
 

@@ -121,7 +121,9 @@ static const char *at_angle(Rule *rule) { return keep_angle(rule, span_of(rule, 
 static const char *tangent(Rule *rule) {
     const Feature *a = rule->features[0];
     const Feature *b = rule->features[1];
-    keep_apart(rule, exactly(a->hole || b->hole ? fabs(a->radius - b->radius) : a->radius + b->radius));
+    double apart = a->hole || b->hole ? fabs(a->radius - b->radius) : a->radius + b->radius;
+    // A ball in a groove of its size lies on the axis. A circle of a rounding error about it has no useful slope.
+    keep_apart(rule, exactly(apart < ROUNDING_SHARE * HELD_MM ? 0 : apart));
     if (rule->features[0]->kind == FEATURE_CONE && shape_at(rule, 1) == SHAPE_PLANE) { // it lies on its side
         rule->out->marks[0].point = apex_of(rule->features[0]);
         rule->out->height = exactly(0);
@@ -327,7 +329,6 @@ const char *mate_constraint(const Assembly *assembly, const Rigid *poses, int in
     if ((RULES[mate->type] == frames_meet || mate->type == MATE_HINGE || mate->type == MATE_SLIDER) &&
         mate_frame(mate->json, 0, &frames[0]) && mate_frame(mate->json, 1, &frames[1])) {
         *constraint = blank_constraint(assembly, mate->ends, rule.features);
-        constraint->mate = index;
         constraint->marks[0] = mark_at(frames[0]);
         constraint->marks[1] = mark_at(frames[1]);
         return RULES[mate->type](&rule);
@@ -347,7 +348,6 @@ const char *mate_constraint(const Assembly *assembly, const Rigid *poses, int in
                                              : "it names no features";
     }
     *constraint = blank_constraint(assembly, mate->ends, rule.features);
-    constraint->mate = index;
     if (!named && (mate->type == MATE_LOCK || mate->type == MATE_LOCK_TO_SKETCH)) { // it keeps the two as they are
         constraint->marks[0] = mark_of(NULL);
         constraint->marks[1] = mark_at(rigid_relative(poses[mate->ends[0]], poses[mate->ends[1]]));

@@ -241,7 +241,7 @@ json_t *solve_mates(Assembly *assembly, const SolveOptions *options, PairCache *
         fixed[options->fixed->items[i]] = true;
     }
     system_fix_groups(assembly, &declared.constraints, fixed);
-    Mechanism mechanism = {assembly, {assembly, &declared.constraints, fixed, poses}};
+    Mechanism mechanism = {assembly, {assembly, &declared.constraints, fixed, poses, job}};
     json_t *result = NULL;
     if (check_joint(assembly, &declared, options, err)) {
         if (options->joint >= 0) {
@@ -249,8 +249,8 @@ json_t *solve_mates(Assembly *assembly, const SolveOptions *options, PairCache *
             mechanism.type = assembly->mates.items[options->joint].type;
         }
         bool holds = solve_and_drive(&mechanism, options);
-        result = report(&mechanism, &declared, holds);
-        *solved = holds ? posed(&mechanism) : NULL;
+        result = job_continues(job, err) ? report(&mechanism, &declared, holds) : NULL;
+        *solved = result && holds ? posed(&mechanism) : NULL;
     }
     if (result && *solved) {
         json_put(result, "free_dof", json_integer(system_freedom(&mechanism.system, NULL)));

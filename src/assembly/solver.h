@@ -1,4 +1,4 @@
-// Poses that satisfy constraints, found by damped Gauss-Newton steps, each the least motion that helps.
+// Poses of an assembly's components that satisfy constraints.
 #pragma once
 #include "assembly/constraint.h"
 
@@ -9,13 +9,13 @@ typedef struct {
     const Constraints *constraints;
     const bool *fixed; // by component
     Rigid *poses;      // by component
+    const Job *job;    // a cancelled one leaves the poses unsolved
 } System;
 
 // Marks, in each connected group that has no fixed component, its largest.
 void system_fix_groups(const Assembly *assembly, const Constraints *constraints, bool *fixed);
 
-// From any poses: seats one component after another on those before it, then relaxes all, which closes the loops. With
-// `carry`, a component starts by following the one that it is seated on.
+// From any poses. With `carry`, which is for a small change to one constraint, components follow those they sit on.
 void system_solve(const System *system, bool carry);
 bool system_holds(const System *system);
 

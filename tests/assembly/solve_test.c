@@ -231,3 +231,52 @@ TEST(a_slider_travels_without_turning) {
     assert_json(at(solve(open_document(document), ", 'joint': 0, 'value': 12"), "changed"),
                 "[{'position': [10, 0, 17], 'rotation_deg': [0, 0, 40]}]");
 }
+
+TEST(a_ball_in_a_bore_of_its_size_slides_along_the_axis) {
+    json_t *document = parts_document();
+    add_part(document, "pea", ball_mesh(3.0001, 24));
+    add_node(document, "pea", "pea", shift(10.3, 0.2, 5));
+    add_mate(document, "tangent", "pea", (Spot){"pea", "sphere"}, "base", (Spot)BASE_HOLE);
+    assert_json(solve(open_document(document), ""), "{'free_dof': 4, 'changed': [{'position': [10, 0, 5]}]}");
+}
+
+// Bars that are hinged at the corners of squares, all a little off. Each row and each column can shear.
+static void add_lattice(json_t *document, const char *name, int side, double height, Random *random) {
+    for (int i = 0; i < 2 * side * side; i++) {
+        int x = i / 2 % side;
+        int y = i / 2 / side;
+        bool upright = i % 2;
+        if ((upright ? y : x) + 1 < side) {
+            Rigid pose = shift(20 * x + random_between(random, -0.3, 0.3), 20 * y, height + 3 * upright);
+            add_node(document, format("%s-%d", name, i), "bar", rigid_compose(pose, turn(0, 0, 90 * upright)));
+        }
+    }
+    for (int corner = 0; corner < side * side; corner++) {
+        const int bars[4] = {corner % side + 1 < side ? 2 * corner : -1, corner / side + 1 < side ? 2 * corner + 1 : -1,
+                             corner % side ? 2 * corner - 2 : -1, 2 * (corner - side) + 1};
+        for (int k = 0, last = -1; k < 4; last = bars[k] < 0 ? last : k, k++) {
+            if (bars[k] >= 0 && last >= 0) {
+                json_object_update(
+                    add_edge(document, format("%s-%d", name, bars[k]), format("%s-%d", name, bars[last]), "MateHinge"),
+                    parse("{'source_frame': {'point': [%d, 0, %d], 'z_axis': [0, 0, 1]},"
+                          " 'target_frame': {'point': [%d, 0, %d], 'z_axis': [0, 0, 1]}}",
+                          k / 2 * 20, k % 2 * -3, last / 2 * 20, last % 2 * -3));
+            }
+        }
+    }
+}
+
+TEST(a_large_system_closes_its_loops_and_names_only_the_mechanism_that_fails) {
+    Random random = {3};
+    json_t *document = new_document();
+    add_link(document, "bar", 20, shift(0, 0, -50));
+    add_lattice(document, "wide", 13, 0, &random);
+    add_lattice(document, "square", 2, 50, &random);
+    assert_json(solve(open_document(document), ""), "{'solved': true, 'free_dof': 24}");
+    json_put(json_at(at(document, "edges"), count_at(document, "edges") - 1), "offset", json_integer(9));
+    json_t *result = solve(open_document(document), "");
+    assert_true(count_at(result, "contradictions") > 0);
+    for (int i = 0; i < count_at(result, "contradictions"); i++) {
+        assert_contains(string_at(result, format("contradictions.%d.a", i)), "square");
+    }
+}
