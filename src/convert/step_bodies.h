@@ -11,7 +11,7 @@ typedef struct {
     int count;
 } StepPart;
 
-// See CadPart. NULL if a body is no B-rep, or is scaled or mirrored.
+// See CadPart. NULL if a body is no B-rep, or is scaled, mirrored or placed by a damaged frame.
 char *step_exact_text(const StepPart *part);
 // Fills the scene's parts, which `parts` matches in number and order.
 MUST_USE bool step_fill_parts(Conversion *conversion, const StepPart *parts, Error *err);

@@ -15,6 +15,7 @@ static bool go_together(const StepText *text, const StepBody *a, const StepBody 
 
 static bool can_be_copied(const StepBody *body) {
     return (body->kind == BODY_SOLID || body->kind == BODY_SHELL) &&
+           isfinite(vec_length(body->placement.translation)) &&
            fabs(mat_determinant(body->placement.rotation) - 1) < 1e-9;
 }
 

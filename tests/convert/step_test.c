@@ -196,6 +196,17 @@ TEST(damage_is_named_by_its_line) {
     assert_bounds(opened("b.step"), vec(0, 0, 0), vec(30, 20, 10));
 }
 
+TEST(a_body_whose_frame_lacks_its_point_is_refused) {
+    StepSample *file = sample_begin(false);
+    int shape = sample_put(file, "SHAPE_REPRESENTATION('',(#%d),#%d)", sample_wedge(file, rigid_identity(), 30, 20, 1),
+                           file->context);
+    int map = sample_put(file, "REPRESENTATION_MAP(#%d,#%d)", file->origin, shape);
+    int frame = sample_put(file, "AXIS2_PLACEMENT_3D('',#99999,$,$)");
+    sample_product(file, "wedge", format(",#%d", sample_put(file, "MAPPED_ITEM('',#%d,#%d)", map, frame)));
+    sample_save(file, "a.step");
+    assert_contains(refusal("open_assembly", "{'path': 'a.step'}"), "wedge");
+}
+
 TEST(an_assembly_that_contains_itself_is_refused) {
     StepSample *file = sample_begin(false);
     SampleProduct loop = sample_part(file, "loop");
