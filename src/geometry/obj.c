@@ -1,3 +1,4 @@
+#include "base/digits.h"
 #include "geometry/mesh_file.h"
 #include "geometry/mesh_limits.h"
 #include "geometry/pieces.h"
@@ -149,15 +150,34 @@ bool obj_parse(const Text *content, MeshBuilder *builder, Error *err) {
     return ok;
 }
 
+static void append_vertex(Text *file, Vec3 p) {
+    char line[4 * DIGITS_BYTES] = "v";
+    char *end = line + 1;
+    for (int k = 0; k < 3; k++) {
+        *end++ = ' ';
+        end = digits_of_real(end, p.at[k] + 0.0, 10); // turns -0 into 0
+    }
+    *end++ = '\n';
+    text_append(file, line, (size_t)(end - line));
+}
+
+static void append_face(Text *file, Face face, unsigned long first) {
+    char line[4 * DIGITS_BYTES] = "f";
+    char *end = line + 1;
+    for (int k = 0; k < 3; k++) {
+        *end++ = ' ';
+        end = digits_of_count(end, first + (unsigned long)face.vertex[k]);
+    }
+    *end++ = '\n';
+    text_append(file, line, (size_t)(end - line));
+}
+
 void obj_append(Text *file, const Mesh *mesh, Rigid pose, int vertices_before) {
     for (int v = 0; v < mesh->vertices.count; v++) {
-        Vec3 p = vec_add(rigid_apply(pose, mesh->vertices.items[v]), vec(0, 0, 0)); // turns -0 into 0
-        text_printf(file, "v %.10g %.10g %.10g\n", p.x, p.y, p.z);
+        append_vertex(file, rigid_apply(pose, mesh->vertices.items[v]));
     }
-    int first = vertices_before + 1;
     for (int f = 0; f < mesh->faces.count; f++) {
-        const int *vertex = mesh->faces.items[f].vertex;
-        text_printf(file, "f %d %d %d\n", first + vertex[0], first + vertex[1], first + vertex[2]);
+        append_face(file, mesh->faces.items[f], vertices_before + 1UL);
     }
 }
 

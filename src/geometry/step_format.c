@@ -1,5 +1,7 @@
 #include "geometry/step_format.h"
 
+#include "base/digits.h"
+
 #include <stdio.h>
 
 enum { LIST_LINE = 16 };
@@ -14,35 +16,50 @@ void step_begin_file(Text *text, const char *name) {
                 name);
 }
 
+// "#12", between two short strings.
+static void append_number(Text *text, const char *before, unsigned long number, const char *after) {
+    char word[2 * DIGITS_BYTES];
+    char *end = stpcpy(digits_of_count(stpcpy(stpcpy(word, before), "#"), number), after);
+    text_append(text, word, (size_t)(end - word));
+}
+
 static int begin_entity(StepWriter *writer, int number) {
     number = number ? number : ++writer->count;
-    text_printf(&writer->text, "#%d=", number);
+    append_number(&writer->text, "", (unsigned long)number, "=");
     return number;
 }
 
 int step_put(StepWriter *writer, const char *format, ...) {
+    Text *text = &writer->text;
+    int number = begin_entity(writer, 0);
     va_list arguments;
     va_start(arguments, format);
-    char *entity = string_vprintf(format, arguments);
+    for (const char *mark; (mark = strchr(format, '%')); format = mark + 2) {
+        char digits[DIGITS_BYTES];
+        const char *word = mark[1] == 's' ? va_arg(arguments, const char *) : digits;
+        const char *end = mark[1] == 's' ? strchr(word, '\0') : digits_of_count(digits, va_arg(arguments, int));
+        text_append(text, format, (size_t)(mark - format));
+        text_append(text, word, (size_t)(end - word));
+    }
     va_end(arguments);
-    text_printf(&writer->text, "#%d=%s;\n", ++writer->count, entity);
-    free(entity);
-    return writer->count;
+    text_append(text, format, strlen(format));
+    text_append(text, ";\n", 2);
+    return number;
 }
 
-enum { REAL_BYTES = 32 };
-
 // A real must have a point, and its exponent a capital.
-static const char *spell_real(double value, char spelled[REAL_BYTES]) {
-    char digits[REAL_BYTES - 1];
-    snprintf(digits, sizeof digits, "%.13G", fabs(value) < 1e-12 ? 0 : value);
-    int whole = (int)strcspn(digits, ".E");
-    snprintf(spelled, REAL_BYTES, "%.*s%s%s", whole, digits, digits[whole] == '.' ? "" : ".", digits + whole);
-    return spelled;
+static const char *spell_real(double value, char spelled[DIGITS_BYTES + 2]) {
+    *digits_of_real(spelled, fabs(value) < 1e-12 ? 0 : value, 13) = '\0';
+    char *fraction = spelled + strcspn(spelled, ".e");
+    if (*fraction != '.') {
+        memmove(fraction + 1, fraction, strlen(fraction) + 1);
+        *fraction = '.';
+    }
+    return string_replace(spelled, 'e', 'E');
 }
 
 int step_put_triple(StepWriter *writer, const char *type, Vec3 triple) {
-    char reals[3][REAL_BYTES];
+    char reals[3][DIGITS_BYTES + 2];
     return step_put(writer, "%s('',(%s,%s,%s))", type, spell_real(triple.x, reals[0]), spell_real(triple.y, reals[1]),
                     spell_real(triple.z, reals[2]));
 }
@@ -88,7 +105,7 @@ int step_put_part(StepWriter *writer, const char *part) {
     for (const char *mark; (mark = strchr(part, '#'));) {
         text_append(&writer->text, part, (size_t)(mark - part));
         char *rest = NULL;
-        text_printf(&writer->text, "#%lu", strtoul(mark + 1, &rest, 10) + (unsigned long)offset);
+        append_number(&writer->text, "", strtoul(mark + 1, &rest, 10) + (unsigned long)offset, "");
         writer->count += *rest == '=';
         part = rest;
     }
@@ -98,11 +115,11 @@ int step_put_part(StepWriter *writer, const char *part) {
 
 char *step_list(const IntArray *numbers) {
     Text list = {0};
-    text_printf(&list, "(");
+    text_append(&list, "(", 1);
     for (int i = 0; i < numbers->count; i++) {
-        text_printf(&list, "%s#%d", !i ? "" : i % LIST_LINE ? "," : ",\n", numbers->items[i]);
+        append_number(&list, !i ? "" : i % LIST_LINE ? "," : ",\n", (unsigned long)numbers->items[i], "");
     }
-    text_printf(&list, ")");
+    text_append(&list, ")", 1);
     return list.bytes;
 }
 

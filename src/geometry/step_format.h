@@ -17,7 +17,7 @@ void step_begin_file(Text *text, const char *name);
 #define STEP_FILE_END "ENDSEC;\nEND-ISO-10303-21;\n"
 
 // These return the entity's number. Given a `number` of 0, it is a new one.
-PRINTF_LIKE(2) int step_put(StepWriter *writer, const char *format, ...);
+PRINTF_LIKE(2) int step_put(StepWriter *writer, const char *format, ...); // only %s, and %d of 0 or more
 int step_put_triple(StepWriter *writer, const char *type, Vec3 triple);
 // An entity whose only attribute, beside its name, is a list.
 int step_put_listing(StepWriter *writer, const char *type, const IntArray *items);
