@@ -1,5 +1,7 @@
 #include "assembly/library.h"
 
+#include "geometry/likeness.h"
+
 #include <strings.h>
 
 double unit_scale(const char *name) {
@@ -84,14 +86,23 @@ bool library_prepare(const Library *library, unsigned needs, Job *job, Error *er
 
 typedef struct {
     const Library *library;
+    Likeness *likenesses;
     Twin *twins;
 } TwinSearch;
+
+static void measure_entry(void *context, int entry) {
+    TwinSearch *search = context;
+    search->likenesses[entry] = likeness_of(part_solid(library_part(search->library, entry)));
+}
 
 static void find_earlier_twin(void *context, int entry) {
     TwinSearch *search = context;
     Part *part = library_part(search->library, entry);
     Twin twin = {0, rigid_identity()};
     for (; twin.first < entry; twin.first++) {
+        if (!likenesses_agree(&search->likenesses[entry], &search->likenesses[twin.first])) {
+            continue;
+        }
         Part *other = library_part(search->library, twin.first);
         if (part_identity(part) == part_identity(other) ||
             solids_congruent(part_solid(part), part_solid(other), &twin.to_first)) {
@@ -106,9 +117,12 @@ const Twin *library_twins(Library *library, Job *job, Error *err) {
         return library->twins;
     }
     int count = library->entries.count;
-    TwinSearch search = {library, NEW(Twin, count)};
-    if (!library_prepare(library, NEED_SOLID, job, err) ||
-        !job_for(job, "comparing shapes", count, find_earlier_twin, &search, err)) {
+    TwinSearch search = {library, NEW(Likeness, count), NEW(Twin, count)};
+    bool ok = library_prepare(library, NEED_SOLID, job, err) &&
+              job_for(job, "measuring shapes", count, measure_entry, &search, err) &&
+              job_for(job, "comparing shapes", count, find_earlier_twin, &search, err);
+    free(search.likenesses);
+    if (!ok) {
         free(search.twins);
         return NULL;
     }

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "geometry/least_squares.h"
+#include "geometry/likeness.h"
 
 // A rotation fits if points of one surface land on the other, within the sag of both. Candidates come from the
 // principal axes; where those leave a spin open, it is scanned with the few points that are most sensitive to it.
@@ -17,7 +18,6 @@ typedef struct {
     const Solid *solid;
     Vec3 axis, across; // the most distinct principal axis, and another
     bool axis_is_distinct, across_is_distinct;
-    Vec3 spread;         // the principal variances, rising
     ARRAY(Probe) probes; // shuffled, so that a misfit shows early
     double tolerance;
 } Shape;
@@ -26,7 +26,7 @@ static void find_axes(Shape *shape) {
     Mat3 covariance;
     Mat3 axes;
     mesh_surface_centre(shape->solid->surface.mesh, &covariance);
-    Vec3 spread = shape->spread = mat_eigen(covariance, &axes);
+    Vec3 spread = mat_eigen(covariance, &axes);
     double low_gap = 1 - spread.x / greater(spread.y, 1e-300);
     double high_gap = 1 - spread.y / spread.z;
     shape->axis = axes.row[low_gap > high_gap ? 0 : 2];
@@ -329,20 +329,17 @@ Mat3 symmetry_nearest(const Symmetry *symmetry, Mat3 orientation, Mat3 target) {
     return best;
 }
 
-static bool is_near(double a, double b, double share) { return fabs(a - b) <= share * greater(a, b); }
-
 bool solids_congruent(const Solid *a, const Solid *b, Rigid *a_to_b) {
-    if (!is_near(a->area, b->area, 0.04) || !is_near(a->volume, b->volume, 0.08)) {
+    Likeness both[] = {likeness_of(a), likeness_of(b)};
+    if (!likenesses_agree(&both[0], &both[1])) {
         return false;
     }
     Shape from = shape_of(a);
     Shape to = shape_of(b);
     Matcher matcher = {.from = &from, .to = &to, .first_only = true};
-    if (is_near(from.spread.z, to.spread.z, 0.08) && is_near(from.spread.y, to.spread.y, 0.08)) {
-        try_rotation(&matcher, mat_multiply(mat_transpose(b->to_part.rotation), a->to_part.rotation));
-        if (!matcher.found.count) {
-            match(&matcher);
-        }
+    try_rotation(&matcher, mat_multiply(mat_transpose(b->to_part.rotation), a->to_part.rotation));
+    if (!matcher.found.count) {
+        match(&matcher);
     }
     if (matcher.found.count) {
         Rigid motion = rigid_taking(matcher.found.items[0], a->centroid, b->centroid);

@@ -162,3 +162,18 @@ TEST(random_lattice_blocks_unite_into_the_cells_that_they_fill) {
                     area);
     }
 }
+
+TEST(a_facet_sags_the_same_however_finely_it_is_cut) {
+    const Mesh *rod = rod_mesh(5, 0, 20, 24);
+    double chord_sag = 5 * (1 - cos(M_PI / 24));
+    double coarse = solid_of(rod)->surface.tree.slack;
+    assert_true(coarse > chord_sag && coarse < 2 * chord_sag);
+    for (int cuts = 0; cuts < 4; cuts++) {
+        rod = subdivided(rod);
+    }
+    const Solid *fine = solid_of(rod);
+    for (int f = 0; f < rod->faces.count; f++) {
+        Triangle t = mesh_triangle(rod, f);
+        assert_near(fine->sag[f], fabs(triangle_normal(&t).z) > 0.5 ? 0 : coarse, 1e-4);
+    }
+}

@@ -111,3 +111,11 @@ TEST(mirror_images_and_near_sizes_are_different_shapes) {
     assert_false(are_congruent(tube_mesh(2.15, 20, 0, 5, 48), tube_mesh(2.65, 20, 0, 5, 48)));
     assert_false(are_congruent(rod_mesh(5, 0, 20, 6), rod_mesh(4.55, 0, 20, 48)));
 }
+
+TEST(a_pin_that_has_too_few_faces_to_be_probed_still_makes_another_shape) {
+    const Mesh *ball = ball_mesh(10, 240);
+    Mesh *pinned = moved(ball, rigid_identity());
+    Vec3 *tip = &pinned->vertices.items[pinned->vertices.count / 2];
+    *tip = vec_scale(*tip, 1.5);
+    assert_false(are_congruent(ball, pinned));
+}

@@ -1,7 +1,7 @@
 #include "geometry/cloud.h"
 #include "tests/support/test.h"
 
-enum { MOST_BOXES = 2000 };
+enum { SOME_BOXES = 2000, MOST_BOXES = 30000 }; // the most are divided on several threads
 
 static Box box_at(const void *boxes, int item, float *slack) {
     *slack = 0;
@@ -29,25 +29,25 @@ static int assert_finds_all_near(const Box *boxes, int count, Random *random) {
 
 TEST(every_near_box_is_offered_once_and_few_far_ones) {
     static Box boxes[MOST_BOXES];
-    const int counts[] = {1, 7, 8, 9, 64, 65, MOST_BOXES};
+    const int counts[] = {1, 7, 8, 9, 64, 65, SOME_BOXES, MOST_BOXES};
     Random random = {1};
     for (int i = 0; i < MOST_BOXES; i++) {
         Vec3 low = random_point(&random, 100);
         boxes[i] = (Box){low, vec_add(low, vec_abs(random_point(&random, 6)))};
     }
     for (int i = 0; i < COUNT_OF(counts); i++) {
-        assert_in_range(assert_finds_all_near(boxes, counts[i], &random), 1, 100);
+        assert_in_range(assert_finds_all_near(boxes, counts[i], &random), 1, 100 + counts[i] / 200);
     }
 }
 
 TEST(equal_boxes_and_boxes_of_wildly_different_sizes_make_a_sound_tree) {
-    static Box boxes[MOST_BOXES];
+    static Box boxes[SOME_BOXES];
     Random random = {2};
-    assert_int_equal(assert_finds_all_near(boxes, MOST_BOXES, &random), MOST_BOXES);
-    for (int i = 0; i < MOST_BOXES; i++) {
+    assert_int_equal(assert_finds_all_near(boxes, SOME_BOXES, &random), SOME_BOXES);
+    for (int i = 0; i < SOME_BOXES; i++) {
         boxes[i].low.x = boxes[i].high.x = pow(1.02, i) * 1e-8;
     }
-    assert_finds_all_near(boxes, MOST_BOXES, &random);
+    assert_finds_all_near(boxes, SOME_BOXES, &random);
 }
 
 TEST(a_cloud_finds_the_nearest_of_its_samples) {

@@ -1,0 +1,14 @@
+#include "geometry/likeness.h"
+
+Likeness likeness_of(const Solid *solid) {
+    const Mesh *mesh = solid->surface.mesh;
+    Mat3 covariance;
+    Mat3 axes;
+    mesh_surface_centre(mesh, &covariance);
+    double reach2 = 0;
+    for (int v = 0; v < mesh->vertices.count; v++) {
+        reach2 = greater(reach2, vec_distance2(mesh->vertices.items[v], solid->centroid));
+    }
+    return (Likeness){solid->area, solid->volume, mat_eigen(covariance, &axes), sqrt(reach2),
+                      0.005 * solid->radius + 2 * solid->surface.tree.slack + 4 * solid->grain};
+}
