@@ -2,68 +2,10 @@
 
 #include "assembly/report.h"
 
-static const double LEAST_MOVE = 0.005; // mm; a component that is nearer than this to its place stays as it is
-
 void located_free(Located *located) {
     free(located->placements.items);
     json_decref(located->facts);
     *located = (Located){0};
-}
-
-// The placement as one of the component's own part, which is its part or a twin, turned as little as its symmetry
-// allows.
-static void hand_to(Placement *placement, const Assembly *assembly, const Twin *twins, int component) {
-    const Component *old = component_at(assembly, component);
-    Part *part = component_part(assembly, component);
-    Rigid pose = placement->pose;
-    if (old->entry != placement->entry) {
-        pose = rigid_compose(pose, rigid_relative(twins[old->entry].to_first, twins[placement->entry].to_first));
-    }
-    const Symmetry *symmetry = part_symmetry(part);
-    pose = rigid_taking(symmetry_nearest(symmetry, pose.rotation, old->pose.rotation), symmetry->centre,
-                        rigid_apply(pose, symmetry->centre));
-    double moved = vec_distance(rigid_apply(pose, symmetry->centre), rigid_apply(old->pose, symmetry->centre)) +
-                   rotation_distance(pose.rotation, old->pose.rotation) * box_radius(part_box(part));
-    placement->pose = moved < LEAST_MOVE ? old->pose : pose;
-    placement->entry = old->entry;
-    placement->component = component;
-}
-
-static Vec3 centre_of(const Library *library, int entry, Rigid pose) {
-    const Solid *solid = part_solid(library_part(library, entry));
-    return rigid_apply(rigid_compose(pose, solid->to_part), solid->centroid);
-}
-
-void located_match(Located *located, const Assembly *assembly) {
-    const Twin *twins = assembly->components.count ? library_twins(assembly->library, NULL, &(Error){0}) : NULL;
-    ARRAY(Ranked) pairs = {0};
-    IntArray ends = {0};
-    for (int p = 0; p < located->placements.count; p++) {
-        Placement *placement = &located->placements.items[p];
-        placement->component = -1;
-        for (int c = 0; c < assembly->components.count; c++) {
-            const Component *old = component_at(assembly, c);
-            if (twins[old->entry].first == twins[placement->entry].first) {
-                double apart = vec_distance(centre_of(assembly->library, old->entry, old->pose),
-                                            centre_of(assembly->library, placement->entry, placement->pose));
-                PUSH(pairs, (Ranked){apart, ends.count});
-                PUSH(ends, p);
-                PUSH(ends, c);
-            }
-        }
-    }
-    ranked_sort(pairs.items, pairs.count);
-    bool *taken = NEW(bool, assembly->components.count);
-    for (int i = 0; i < pairs.count; i++) {
-        const int *pair = &ends.items[pairs.items[i].index];
-        if (located->placements.items[pair[0]].component < 0 && !taken[pair[1]]) {
-            hand_to(&located->placements.items[pair[0]], assembly, twins, pair[1]);
-            taken[pair[1]] = true;
-        }
-    }
-    free(taken);
-    free(ends.items);
-    free(pairs.items);
 }
 
 static json_t *describe(const Assembly *assembly, int component, const Placement *placement) {
@@ -125,10 +67,7 @@ static IntArray find_missing(const Located *located, const LocateRequest *reques
     return missing;
 }
 
-json_t *located_apply(Located *located, const LocateRequest *request, Assembly *assembly, Assembly **changed) {
-    if (!request->components) {
-        located_match(located, assembly);
-    }
+json_t *located_apply(const Located *located, const LocateRequest *request, Assembly *assembly, Assembly **changed) {
     Assembly *draft = *changed = assembly_copy(assembly);
     json_t *rows = place_all(located, draft);
     IntArray missing = find_missing(located, request);

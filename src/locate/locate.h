@@ -14,7 +14,7 @@ typedef struct {
     Rigid pose;
     double confidence; // from 0 to 1
     bool guess;        // proposed from the parts around it; nothing of it shows in the reference
-    int component;     // the one that was refined, if the request names components
+    int component;     // the one that it moves; -1 for a new one
 } Placement;
 
 // Start from {0}.
@@ -27,8 +27,8 @@ typedef struct {
 void located_free(Located *located);
 
 // Gives each placement the nearest component of its shape that is still free, or else -1.
-void located_match(Located *located, const Assembly *assembly);
+MUST_USE bool located_match(Located *located, const Assembly *assembly, Job *job, Error *err);
 
-// Returns the tool's result, and in `changed` the assembly with the placements. After a search for everything they are
-// matched to components, which keep their ids and mates. If that search came to its end, the others are removed.
-json_t *located_apply(Located *located, const LocateRequest *request, Assembly *assembly, Assembly **changed);
+// Returns the tool's result, and in `changed` the assembly with the placements. Those that have a component move it, so
+// that it keeps its id and mates. If a search for everything came to its end, the other components are removed.
+json_t *located_apply(const Located *located, const LocateRequest *request, Assembly *assembly, Assembly **changed);

@@ -13,7 +13,8 @@ enum {
     IDLE_ROUNDS = 3, // that gain nothing, before the search ends
 };
 
-static const double DEFAULT_WORK = 4e7;          // queries of a surface
+static const double LEAST_WORK = 4e7;            // of the default budget, in queries of a surface
+static const double WORK_PER_SAMPLE = 40;        // of the reference; a plain one needs about 10
 static const double LEAST_STRETCH_SHARE = 0.005; // of the area of a part that is looked for there
 
 typedef struct {
@@ -258,28 +259,29 @@ static bool refuse_nothing_found(const Scene *scene, Error *err) {
 
 // Everything is looked for even so, since a part is told from its look-alikes by its neighbours.
 static void keep_named(Located *located, const LocateRequest *request) {
-    located_match(located, request->assembly);
+    bool *named = NEW(bool, request->assembly->components.count);
+    for (int i = 0; i < request->components->count; i++) {
+        named[request->components->items[i]] = true;
+    }
     int kept = 0;
     for (int p = 0; p < located->placements.count; p++) {
-        for (int i = 0; i < request->components->count; i++) {
-            if (request->components->items[i] == located->placements.items[p].component) {
-                located->placements.items[kept++] = located->placements.items[p];
-            }
+        int component = located->placements.items[p].component;
+        if (component >= 0 && named[component]) {
+            located->placements.items[kept++] = located->placements.items[p];
         }
     }
+    free(named);
     located->placements.count = kept;
 }
 
 bool locate_in_mesh(const LocateRequest *request, const Mesh *reference, Located *located, Error *err) {
     int part_count = request->assembly->library->entries.count;
-    Search search = {request,
-                     reference,
-                     err,
-                     {.parts = NEW(Skin, part_count), .part_count = part_count},
-                     .budget = (long)(request->effort * DEFAULT_WORK),
-                     .random = {1}};
+    Search search = {
+        request, reference, err, {.parts = NEW(Skin, part_count), .part_count = part_count}, .random = {1}};
     if (job_for(request->job, "preparing meshes", part_count + 1, prepare_skin, &search, err)) {
         search.choice = choice_create(&search.scene);
+        search.budget =
+            (long)(request->effort * greater(LEAST_WORK, WORK_PER_SAMPLE * search.scene.reference.samples.count));
         order_seeds(&search);
         search_all(&search);
     }
@@ -287,9 +289,6 @@ bool locate_in_mesh(const LocateRequest *request, const Mesh *reference, Located
     if (ok) {
         conclude(&search, located);
         ok = located->placements.count || located->exhausted || refuse_nothing_found(&search.scene, err);
-    }
-    if (ok && request->components) {
-        keep_named(located, request);
     }
     choice_free(&search.choice);
     for (int part = 0; part < part_count; part++) {
@@ -299,5 +298,9 @@ bool locate_in_mesh(const LocateRequest *request, const Mesh *reference, Located
     free(search.scene.parts);
     free(search.seed_order);
     free(search.tried);
+    ok = ok && located_match(located, request->assembly, request->job, err);
+    if (ok && request->components) {
+        keep_named(located, request);
+    }
     return ok;
 }

@@ -1,5 +1,7 @@
 #include "locate/mesh_choice.h"
 
+enum { SAMPLES_IN_CELL = 1000 }; // about what a few parts have
+
 // What each of these costs, beside a gain of 1 for the same area explained.
 static const double SIZE_COST = 0.01;      // any of a part's surface
 static const double HIDDEN_COST = 0.015;   // hidden, unless another part hides it
@@ -26,13 +28,41 @@ static const Skin *skin_of(const Choice *choice, int option) {
 
 static double area_of(const Choice *choice, int option) { return skin_of(choice, option)->solid->area; }
 
-static bool are_near(const Choice *choice, int a, int b) {
-    return a != b && box_distance(option_at(choice, a)->candidate.box, option_at(choice, b)->candidate.box) == 0;
+// Those in one of the grids whose boxes meet this one: the chosen in the order of their choosing, or all in their own.
+// The caller frees them.
+static IntArray options_meeting(const Choice *choice, const BoxGrid *grid, Box box, int except) {
+    IntArray found = box_grid_find(grid, box);
+    Ranked *order = NEW_UNSET(Ranked, found.count);
+    int count = 0;
+    for (int i = 0; i < found.count; i++) {
+        const Option *other = option_at(choice, found.items[i]);
+        if (found.items[i] != except && box_distance(box, other->candidate.box) == 0) {
+            order[count++] = (Ranked){grid == &choice->chosen ? (double)other->chosen_at : 0, found.items[i]};
+        }
+    }
+    ranked_sort(order, count);
+    found.count = 0;
+    for (int i = 0; i < count; i++) {
+        if (!i || order[i].index != order[i - 1].index) {
+            found.items[found.count++] = order[i].index;
+        }
+    }
+    free(order);
+    return found;
+}
+
+static IntArray chosen_near(const Choice *choice, int option) {
+    return options_meeting(choice, &choice->chosen, option_at(choice, option)->candidate.box, option);
 }
 
 Choice choice_create(const Scene *scene) {
     int count = scene->reference.samples.count;
-    Choice choice = {scene, .claimants = NEW(int, count), .claimant_sum = NEW(int, count),
+    Box space = scene->reference.solid->surface.tree.box;
+    Choice choice = {scene,
+                     .all = box_grid_create(space, 1 + count / SAMPLES_IN_CELL),
+                     .chosen = box_grid_create(space, 1 + count / SAMPLES_IN_CELL),
+                     .claimants = NEW(int, count),
+                     .claimant_sum = NEW(int, count),
                      .unexplained = NEW(int, scene->reference.solid->patches.count)};
     for (const Sample *sample = scene->reference.samples.items; count--; sample++) {
         choice.unexplained[sample->patch] += sample->area > 0;
@@ -46,7 +76,8 @@ void choice_free(Choice *choice) {
         free(option_at(choice, i)->relations.items);
     }
     free(choice->options.items);
-    free(choice->chosen.items);
+    box_grid_free(&choice->all);
+    box_grid_free(&choice->chosen);
     free(choice->claimants);
     free(choice->claimant_sum);
     free(choice->unexplained);
@@ -140,7 +171,7 @@ static void count_claims(Choice *choice, int option, int step) {
         choice->claimants[sample] += step;
         choice->claimant_sum[sample] ^= option;
     }
-    choice->work += (claims->count + choice->chosen.count) / 64;
+    choice->work += claims->count / 64;
 }
 
 static void toggle(Choice *choice, int option) {
@@ -149,21 +180,16 @@ static void toggle(Choice *choice, int option) {
     int step = own->chosen ? 1 : -1;
     count_claims(choice, option, step);
     own->company = 0;
-    int kept = 0;
-    for (int i = 0; i < choice->chosen.count; i++) {
-        int other = choice->chosen.items[i];
-        if (are_near(choice, option, other)) {
-            double worth = relation_worth(choice, option, other);
-            own->company += worth;
-            option_at(choice, other)->company += step * worth;
-        }
-        choice->chosen.items[kept] = other;
-        kept += other != option;
+    IntArray near = chosen_near(choice, option);
+    for (int i = 0; i < near.count; i++) {
+        double worth = relation_worth(choice, option, near.items[i]);
+        own->company += worth;
+        option_at(choice, near.items[i])->company += step * worth;
     }
-    choice->chosen.count = kept;
-    if (own->chosen) {
-        PUSH(choice->chosen, option);
-    }
+    choice->work += 1 + near.count / 8;
+    free(near.items);
+    (own->chosen ? box_grid_add : box_grid_remove)(&choice->chosen, option, own->candidate.box);
+    own->chosen_at = choice->choosings++;
     choice->worth += step * worth_of(choice, option);
 }
 
@@ -193,19 +219,20 @@ static bool has_gained(const Choice *choice, const Move *move, int option) {
 // Chooses the option, and drops those near it that are then worth nothing, the worst first.
 static void move_in(Choice *choice, Move *move, int option) {
     move_toggle(choice, move, option);
+    IntArray near = chosen_near(choice, option);
     for (int worst = 0; worst >= 0;) {
         worst = -1;
-        for (int i = 0; i < choice->chosen.count; i++) {
-            int other = choice->chosen.items[i];
-            if (are_near(choice, option, other) &&
-                worth_of(choice, other) < (worst < 0 ? 0 : worth_of(choice, worst))) {
-                worst = other;
+        for (const int *other = near.items; other < near.items + near.count; other++) {
+            if (option_at(choice, *other)->chosen &&
+                worth_of(choice, *other) < (worst < 0 ? 0 : worth_of(choice, worst))) {
+                worst = *other;
             }
         }
         if (worst >= 0) {
             move_toggle(choice, move, worst);
         }
     }
+    free(near.items);
 }
 
 static bool try_choosing(Choice *choice, int option) {
@@ -215,16 +242,17 @@ static bool try_choosing(Choice *choice, int option) {
 }
 
 static bool is_offered(Choice *choice, const Candidate *candidate) {
-    for (int i = 0; i < choice->options.count; i++) {
-        const Candidate *other = &option_at(choice, i)->candidate;
-        if (other->pose.part == candidate->pose.part && other->claimed_area == candidate->claimed_area &&
-            other->residual_area <= candidate->residual_area + 1e-3 * candidate->claimed_area &&
-            poses_coincide(choice->scene, candidate->pose, other->pose, &choice->work)) {
-            return true;
-        }
+    IntArray near = options_meeting(choice, &choice->all, candidate->box, -1);
+    bool offered = false;
+    for (int i = 0; i < near.count && !offered; i++) {
+        const Candidate *other = &option_at(choice, near.items[i])->candidate;
+        offered = other->pose.part == candidate->pose.part && other->claimed_area == candidate->claimed_area &&
+                  other->residual_area <= candidate->residual_area + 1e-3 * candidate->claimed_area &&
+                  poses_coincide(choice->scene, candidate->pose, other->pose, &choice->work);
     }
-    choice->work += choice->options.count / 64;
-    return false;
+    choice->work += near.count / 8;
+    free(near.items);
+    return offered;
 }
 
 void choice_offer(Choice *choice, Candidate candidate) {
@@ -232,6 +260,7 @@ void choice_offer(Choice *choice, Candidate candidate) {
         candidate_free(&candidate);
         return;
     }
+    box_grid_add(&choice->all, choice->options.count, candidate.box);
     PUSH(choice->options, (Option){candidate});
     try_choosing(choice, choice->options.count - 1);
 }
@@ -252,8 +281,10 @@ static void move_out(Choice *choice, Move *move, int option, bool rivals_only) {
     move_toggle(choice, move, option);
     ARRAY(Ranked) others = {0};
     Pose pose = option_at(choice, option)->candidate.pose;
-    for (int other = 0; other < choice->options.count; other++) {
-        if (!option_at(choice, other)->chosen && are_near(choice, option, other)) {
+    IntArray near = options_meeting(choice, &choice->all, option_at(choice, option)->candidate.box, option);
+    for (int i = 0; i < near.count; i++) {
+        int other = near.items[i];
+        if (!option_at(choice, other)->chosen) {
             double area = unexplained_area_of(choice, other);
             if (area > SIZE_COST * area_of(choice, other) &&
                 !(rivals_only &&
@@ -264,6 +295,7 @@ static void move_out(Choice *choice, Move *move, int option, bool rivals_only) {
             }
         }
     }
+    free(near.items);
     ranked_sort(others.items, others.count);
     for (int i = 0; i < others.count; i++) {
         Move step = {choice->worth};
@@ -297,16 +329,16 @@ static double hidden_share_without(Choice *choice, int option, Meeting worst) {
     int count = option_at(choice, option)->candidate.hidden.count;
     bool *met = NEW(bool, count);
     int left = count;
-    for (int i = 0; i < choice->chosen.count && left; i++) {
-        int other = choice->chosen.items[i];
-        int end = are_near(choice, option, other) ? count : 0;
-        for (int k = 0; k < end; k++) {
-            if (!met[k] && meeting_at(choice, option, k, other) <= worst) {
+    IntArray near = chosen_near(choice, option);
+    for (int i = 0; i < near.count && left; i++) {
+        for (int k = 0; k < count; k++) {
+            if (!met[k] && meeting_at(choice, option, k, near.items[i]) <= worst) {
                 met[k] = true;
                 left--;
             }
         }
     }
+    free(near.items);
     free(met);
     return (double)left / AREA_SAMPLES;
 }
@@ -324,11 +356,11 @@ Doubt choice_doubt(Choice *choice, int option) {
 
 Poses choice_neighbours(const Choice *choice, int option) {
     Poses poses = {0};
-    for (int i = 0; i < choice->chosen.count; i++) {
-        if (are_near(choice, option, choice->chosen.items[i])) {
-            PUSH(poses, option_at(choice, choice->chosen.items[i])->candidate.pose);
-        }
+    IntArray near = chosen_near(choice, option);
+    for (int i = 0; i < near.count; i++) {
+        PUSH(poses, option_at(choice, near.items[i])->candidate.pose);
     }
+    free(near.items);
     return poses;
 }
 

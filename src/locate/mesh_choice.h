@@ -2,6 +2,7 @@
 // parts, whose hidden faces touch each other and do not overlap.
 #pragma once
 #include "locate/mesh_fit.h"
+#include "locate/mesh_grid.h"
 
 typedef struct {
     int other;
@@ -12,6 +13,7 @@ typedef struct {
 typedef struct {
     Candidate candidate;
     bool chosen;
+    long chosen_at;            // orders the chosen ones
     bool revisited;            // for the search to set
     double own_area;           // while chosen: what it alone explains
     double company;            // while chosen: the worth of its relations with the others that are
@@ -21,7 +23,8 @@ typedef struct {
 typedef struct {
     const Scene *scene;
     ARRAY(Option) options;
-    IntArray chosen;
+    BoxGrid all, chosen; // of the options
+    long choosings;
     int *claimants;    // by the reference's sample: how many chosen options claim it,
     int *claimant_sum; // and the exclusive or of their places
     int *unexplained;  // by the reference's patch: its samples of some area that none claims

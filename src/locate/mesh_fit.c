@@ -12,6 +12,7 @@ static const double WHOLE_SHARE = 0.97;
 static const double LEAST_PROMISE = 0.15; // of the best that has held
 
 typedef struct {
+    bool only_whole; // it gives up at the first sample that does not show
     int count, matched, strays;
     double fresh;         // the matches, with those on surface that is explained already counting for less
     double residual;      // the sum of `residual_of`
@@ -28,16 +29,15 @@ void candidate_free(Candidate *candidate) {
 // From 0 to 1. It does not allow for sag, so that coarse parts gain nothing by being coarse.
 static double residual_of(double distance, double tolerance) { return distance / (distance + 2 * tolerance); }
 
-// Tries the part's first samples, and gives up once too many stray. `hidden` may be NULL.
+// Tries the part's first samples, and gives up once too many stray. The tally starts from zero. `hidden` may be NULL.
 static bool tally_samples(Trial *trial, Pose pose, double play, int count, Tally *tally, IntArray *hidden) {
     const Skin *reference = &trial->scene->reference;
     const Samples *samples = &trial->scene->parts[pose.part].samples;
     double tolerance = scene_tolerance(trial->scene, pose.part);
-    *tally = (Tally){0};
     for (; tally->count < count && tally->count < samples->count; tally->count++) {
         Sample sample = sample_moved(&samples->items[tally->count], &pose.motion);
         Nearest nearest = skin_match(reference, &sample, tolerance + play);
-        trial->work += nearest.face < 0 ? 3 : 1;
+        trial->work += nearest.face < 0 && !tally->only_whole ? 3 : 1;
         if (nearest.face >= 0) {
             int patch = skin_patch(reference, nearest.face);
             tally->matched++;
@@ -48,6 +48,8 @@ static bool tally_samples(Trial *trial, Pose pose, double play, int count, Tally
                 tally->flat++;
                 tally->flat_distance += fabs(vec_dot(vec_sub(nearest.point, sample.point), sample.normal));
             }
+        } else if (tally->only_whole) {
+            return false;
         } else if (!skin_holds(reference, &sample, tolerance + play)) {
             if (++tally->strays > 1 + MOST_STRAY_SHARE * lesser(samples->count, 2 * tally->count)) {
                 return false;
@@ -63,18 +65,25 @@ static bool is_exact(const Tally *tally, double tolerance) {
     return tally->matched == tally->count && tally->furthest < tolerance / 4;
 }
 
-bool trial_offer(Trial *trial, Pose pose, double play) {
-    Tally tally;
-    if (tally_samples(trial, pose, play, GLANCE_SAMPLES, &tally, NULL)) {
-        double share = greater(0.25, tally.matched + 0.5 - 2 * tally.strays - 0.2 * tally.residual) / tally.count;
-        double promise = trial->scene->parts[pose.part].solid->area * share * (tally.fresh + 0.5) / tally.count;
-        if (tally.flat_distance >
-            tally.flat * scene_tolerance(trial->scene, pose.part) / 10) { // the reference is noisy
-            play = greater(play, 2 * scene_tolerance(trial->scene, pose.part));
-        }
-        PUSH(trial->guesses, (Guess){pose, play, promise, tally.matched == tally.count});
+// Fills in the guess unless the glance gives up. Returns whether it shows an exact fit.
+static bool glance(Trial *trial, Guess *guess, bool only_whole) {
+    const double tolerance = scene_tolerance(trial->scene, guess->pose.part);
+    Tally tally = {only_whole};
+    if (!tally_samples(trial, guess->pose, guess->play, GLANCE_SAMPLES, &tally, NULL)) {
+        return false;
     }
-    return is_exact(&tally, scene_tolerance(trial->scene, pose.part));
+    double share = greater(0.25, tally.matched + 0.5 - 2 * tally.strays - 0.2 * tally.residual) / tally.count;
+    guess->promise = trial->scene->parts[guess->pose.part].solid->area * share * (tally.fresh + 0.5) / tally.count;
+    guess->whole = tally.matched == tally.count;
+    if (tally.flat_distance > tally.flat * tolerance / 10) { // the reference is noisy
+        guess->play = greater(guess->play, 2 * tolerance);
+    }
+    return is_exact(&tally, tolerance);
+}
+
+bool trial_offer(Trial *trial, Pose pose, double play) {
+    PUSH(trial->guesses, (Guess){pose, play});
+    return glance(trial, &trial->guesses.items[trial->guesses.count - 1], true);
 }
 
 bool poses_coincide(const Scene *scene, Pose a, Pose b, long *work) {
@@ -194,7 +203,7 @@ static bool examine(Trial *trial, const Guess *guess, Candidate *candidate, bool
     if (guess->play > tolerance / 2) {
         candidate->pose.motion = polished(trial, guess->pose, guess->play);
     }
-    Tally tally;
+    Tally tally = {0};
     if (!tally_samples(trial, candidate->pose, 0, INT_MAX, &tally, &candidate->hidden) || !tally.matched) {
         candidate_free(candidate);
         return false;
@@ -219,35 +228,55 @@ static bool repeats(Trial *trial, const Guess *guess, const IntArray *examined) 
     return false;
 }
 
-void trial_decide(Trial *trial) {
-    int count = trial->guesses.count;
-    Ranked *order = NEW(Ranked, count);
-    for (int i = 0; i < count; i++) { // those that show whole come first
-        const Guess *guess = &trial->guesses.items[i];
-        order[i] = (Ranked){guess->whole ? -guess->promise : 1 / guess->promise, i};
-    }
-    ranked_sort(order, count);
-    IntArray examined = {0};
-    double best_promise = 0;
-    bool exact = false;
+typedef struct {
+    IntArray examined; // guesses
+    double best_promise;
+    bool ended;
+} Decision;
 
-    for (int i = 0; i < count && !exact && examined.count < MOST_EXAMINED && trial->found.count < MOST_FOUND; i++) {
-        const Guess *guess = &trial->guesses.items[order[i].index];
-        if ((trial->settled && !guess->whole) || guess->promise < LEAST_PROMISE * best_promise) {
-            break;
+static bool may_examine(const Trial *trial, const Decision *decision) {
+    return !decision->ended && decision->examined.count < MOST_EXAMINED && trial->found.count < MOST_FOUND;
+}
+
+// Those that show whole, or the others; the most promising first.
+static void examine_best(Trial *trial, bool whole, Decision *decision) {
+    ARRAY(Ranked) order = {0};
+    for (int i = 0; i < trial->guesses.count; i++) {
+        const Guess *guess = &trial->guesses.items[i];
+        if (guess->whole == whole && guess->promise > 0) {
+            PUSH(order, (Ranked){whole ? -guess->promise : 1 / guess->promise, i});
         }
+    }
+    ranked_sort(order.items, order.count);
+    for (int i = 0; i < order.count && may_examine(trial, decision) && (whole || !trial->settled); i++) {
+        const Guess *guess = &trial->guesses.items[order.items[i].index];
         Candidate candidate;
-        if (!repeats(trial, guess, &examined)) {
-            PUSH(examined, order[i].index);
-            if (examine(trial, guess, &candidate, &exact)) {
+        decision->ended = guess->promise < LEAST_PROMISE * decision->best_promise;
+        if (!decision->ended && !repeats(trial, guess, &decision->examined)) {
+            PUSH(decision->examined, order.items[i].index);
+            if (examine(trial, guess, &candidate, &decision->ended)) {
                 PUSH(trial->found, candidate);
-                best_promise = greater(best_promise, guess->promise);
+                decision->best_promise = greater(decision->best_promise, guess->promise);
                 trial->settled = trial->settled || (candidate.whole && !candidate.hidden.count);
             }
         }
     }
-    free(examined.items);
-    free(order);
+    free(order.items);
+}
+
+// Most guesses are wrong. Refuting one that may be partly hidden takes many queries, so that waits until it is needed.
+void trial_decide(Trial *trial) {
+    Decision decision = {0};
+    examine_best(trial, true, &decision);
+    if (may_examine(trial, &decision) && !trial->settled) {
+        for (Guess *guess = trial->guesses.items; guess < trial->guesses.items + trial->guesses.count; guess++) {
+            if (!guess->whole) {
+                glance(trial, guess, false);
+            }
+        }
+        examine_best(trial, false, &decision);
+    }
+    free(decision.examined.items);
     free(trial->guesses.items);
     trial->guesses = (__typeof__(trial->guesses)){0};
 }

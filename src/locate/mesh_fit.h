@@ -36,7 +36,8 @@ void candidate_free(Candidate *candidate);
 typedef struct {
     Pose pose;
     double play;    // how far it may be off, in mm
-    double promise; // about the area that it would explain
+    double promise; // about the area that it would explain; 0 until a glance has been taken to its end, and if that
+                    // refutes it
     bool whole;     // so far
 } Guess;
 
@@ -50,7 +51,7 @@ typedef struct {
     long work;    // in queries of a surface
 } Trial;
 
-// Keeps the pose as a guess, unless a glance refutes it. Returns whether the glance shows an exact fit.
+// Keeps the pose as a guess. Returns whether a glance shows an exact fit.
 bool trial_offer(Trial *trial, Pose pose, double play);
 // Examines the most promising guesses, adds those that hold to `found`, and frees them all.
 void trial_decide(Trial *trial);

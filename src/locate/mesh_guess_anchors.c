@@ -15,34 +15,37 @@ typedef struct {
 } Pairing;
 
 static void offer_spin(Pairing *pairing, double spin) {
+    if (pairing->spin_count == MOST_SPINS || pairing->done) {
+        return;
+    }
     for (int i = 0; i < pairing->spin_count; i++) {
-        if (fabs(remainder(spin - pairing->spins[i], 2 * M_PI)) < 1e-3) {
+        double apart = fabs(spin - pairing->spins[i]);
+        if (fabs(apart - 2 * M_PI * (int)(apart / (2 * M_PI) + 0.5)) < 1e-3) {
             return;
         }
     }
-    if (pairing->spin_count < MOST_SPINS && !pairing->done) {
-        pairing->spins[pairing->spin_count++] = spin;
-        Mat3 spun = mat_multiply(rotation_about(vec_axis(2), spin), pairing->own->axes);
-        Mat3 rotation = mat_multiply(mat_transpose(pairing->seed->axes), spun);
-        Pose pose = {pairing->part, rigid_taking(rotation, pairing->own->origin, pairing->seed->origin)};
-        pairing->done =
-            trial_offer(pairing->trial, pose, pairing->play) && pairing->trial->scene->parts[pairing->part].round;
-    }
+    pairing->spins[pairing->spin_count++] = spin;
+    Mat3 spun = mat_multiply(rotation_about(vec_axis(2), spin), pairing->own->axes);
+    Mat3 rotation = mat_multiply(mat_transpose(pairing->seed->axes), spun);
+    Pose pose = {pairing->part, rigid_taking(rotation, pairing->own->origin, pairing->seed->origin)};
+    pairing->done =
+        trial_offer(pairing->trial, pose, pairing->play) && pairing->trial->scene->parts[pairing->part].round;
 }
 
 // The spins that take `partner`, another arc of the part, onto an arc of the reference.
 static void offer_spins_onto(Pairing *pairing, const Anchor *partner, Vec3 place) {
     const Scene *scene = pairing->trial->scene;
     double tolerance = scene_tolerance(scene, pairing->part);
-    AnchorRange like = anchors_like(&scene->reference.anchors, partner, tolerance);
-    pairing->trial->work += (like.end - like.first) / 32;
-    for (const Anchor *other = like.first; other < like.end; other++) {
-        Vec3 found = anchor_sees(pairing->seed, other->origin);
-        if (fabs(found.z - place.z) < tolerance + pairing->play &&
-            fabs(hypot(found.x, found.y) - hypot(place.x, place.y)) < tolerance + pairing->play) {
+    double margin = tolerance + pairing->play;
+    IntArray near = skin_arcs_near(&scene->reference, anchors_like(&scene->reference.anchors, partner, tolerance),
+                                   pairing->seed->origin, vec_length(place) + 2 * margin, &pairing->trial->work);
+    for (int i = 0; i < near.count; i++) {
+        Vec3 found = anchor_sees(pairing->seed, scene->reference.anchors.items[near.items[i]].origin);
+        if (fabs(found.z - place.z) < margin && fabs(hypot(found.x, found.y) - hypot(place.x, place.y)) < margin) {
             offer_spin(pairing, atan2(found.y, found.x) - atan2(place.y, place.x));
         }
     }
+    free(near.items);
 }
 
 // An arc leaves the spin about its axis open. Other arcs may settle it, or its own ends. If both were meshed alike, the

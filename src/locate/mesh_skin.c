@@ -50,7 +50,6 @@ static Samples sample_part(const Skin *skin, bool by_area, Random *random) {
         due -= floor(due);
     }
     for (int i = 0; i < samples.count; i++) {
-
         int other = random_below(random, i + 1);
         SWAP(samples.items[i], samples.items[other]);
     }
@@ -145,6 +144,12 @@ static Box sample_box(const void *samples, int item, float *slack) {
     return (Box){point, point};
 }
 
+static Box arc_box(const void *arcs, int item, float *slack) {
+    Vec3 centre = ((const Anchor *)arcs)[item].origin;
+    *slack = 0;
+    return (Box){centre, centre};
+}
+
 Skin skin_of_reference(const Mesh *mesh) {
     Skin skin = skin_create(mesh, true);
     const Solid *solid = skin.solid;
@@ -162,6 +167,10 @@ Skin skin_of_reference(const Mesh *mesh) {
     if (skin.samples.count) {
         skin.tree = tree_build(skin.samples.items, skin.samples.count, sample_box);
     }
+    AnchorRange arcs = anchors_arcs(&skin.anchors);
+    if (arcs.first < arcs.end) {
+        skin.arc_tree = tree_build(arcs.first, (int)(arcs.end - arcs.first), arc_box);
+    }
     return skin;
 }
 
@@ -172,6 +181,44 @@ void skin_free(Skin *skin) {
     free(skin->anchors.items);
     free(skin->samples.items);
     tree_free(&skin->tree);
+    tree_free(&skin->arc_tree);
+}
+
+typedef struct {
+    const Anchors *anchors;
+    const Anchor *first_arc;
+    AnchorRange wanted;
+    Vec3 point;
+    double reach;
+    IntArray found;
+    int visits;
+} ArcSearch;
+
+static void visit_arc(void *context, int index) {
+    ArcSearch *search = context;
+    const Anchor *arc = search->first_arc + index;
+    search->visits++;
+    if (arc >= search->wanted.first && arc < search->wanted.end &&
+        vec_distance2(arc->origin, search->point) <= squared(search->reach)) {
+        PUSH(search->found, (int)(arc - search->anchors->items));
+    }
+}
+
+static int compare_ints(const void *a, const void *b) { return COMPARE(*(const int *)a, *(const int *)b); }
+
+IntArray skin_arcs_near(const Skin *reference, AnchorRange arcs, Vec3 point, double reach, long *work) {
+    const int few = 128; // quicker to go through than the tree, which holds arcs of every size
+    ArcSearch search = {&reference->anchors, anchors_arcs(&reference->anchors).first, arcs, point, reach};
+    if (arcs.end - arcs.first > few) {
+        tree_visit_near(&reference->arc_tree, (Box){point, point}, &reach, visit_arc, &search);
+        SORT(search.found.items, search.found.count, compare_ints);
+    } else {
+        for (const Anchor *arc = arcs.first; arc < arcs.end; arc++) {
+            visit_arc(&search, (int)(arc - search.first_arc));
+        }
+    }
+    *work += search.visits / 32;
+    return search.found;
 }
 
 Nearest skin_match(const Skin *skin, const Sample *sample, double tolerance) {

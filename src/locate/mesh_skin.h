@@ -27,6 +27,7 @@ typedef struct {
     // patch, so that small features count. The reference's start with one of no area for each anchor.
     Samples samples;
     Tree tree;           // over the reference's samples
+    Tree arc_tree;       // over the centres of the reference's arcs
     Vec3 centre;         // of a part's surface
     const Anchor *round; // an arc about whose axis any spin leaves the part as it is, or NULL
     double tolerance;    // between flat faces that are the same
@@ -60,6 +61,9 @@ static inline Sag skin_sag(const Skin *skin, int face) {
     return skin_patch(skin, face) < 0 ? (Sag){0} : skin->sags[skin_patch(skin, face)];
 }
 
+// The places, in rising order, of those of the reference's `arcs` whose centres are within reach. The caller frees
+// them.
+IntArray skin_arcs_near(const Skin *reference, AnchorRange arcs, Vec3 point, double reach, long *work);
 // Where the sample, in the skin's frame, lies on a face that looks the same way, within the tolerance and both sags.
 Nearest skin_match(const Skin *skin, const Sample *sample, double tolerance);
 // Whether all of one part's samples, once moved, lie on another's surface.

@@ -183,5 +183,5 @@ bool locate_in_views(const LocateRequest *request, const References *references,
     free(locator.evidence);
     free(locator.open);
     free(locator.owners);
-    return ok;
+    return ok && (request->components || located_match(located, request->assembly, request->job, err));
 }

@@ -1,0 +1,120 @@
+// Hands placements to the components that are already there.
+#include "base/buckets.h"
+#include "locate/locate.h"
+
+static const double LEAST_MOVE = 0.005; // mm; a component that is nearer than this to its place stays as it is
+
+// The placement as one of the component's own part, which is its part or a twin, turned as little as its symmetry
+// allows.
+static void hand_over(Placement *placement, const Assembly *assembly, const Twin *twins) {
+    const Component *old = component_at(assembly, placement->component);
+    Part *part = component_part(assembly, placement->component);
+    Rigid pose = placement->pose;
+    if (old->entry != placement->entry) {
+        pose = rigid_compose(pose, rigid_relative(twins[old->entry].to_first, twins[placement->entry].to_first));
+    }
+    const Symmetry *symmetry = part_symmetry(part);
+    pose = rigid_taking(symmetry_nearest(symmetry, pose.rotation, old->pose.rotation), symmetry->centre,
+                        rigid_apply(pose, symmetry->centre));
+    double moved = vec_distance(rigid_apply(pose, symmetry->centre), rigid_apply(old->pose, symmetry->centre)) +
+                   rotation_distance(pose.rotation, old->pose.rotation) * box_radius(part_box(part));
+    placement->pose = moved < LEAST_MOVE ? old->pose : pose;
+    placement->entry = old->entry;
+}
+
+static Vec3 centre_of(const Library *library, int entry, Rigid pose) {
+    const Solid *solid = part_solid(library_part(library, entry));
+    return rigid_apply(rigid_compose(pose, solid->to_part), solid->centroid);
+}
+
+// The placements, or the components.
+typedef struct {
+    Vec3 *centres;
+    int *shapes; // the first twin of each one's part
+    bool *taken;
+    Buckets by_shape;
+} Side;
+
+static Side side_create(int count) { return (Side){NEW(Vec3, count), NEW(int, count), NEW(bool, count)}; }
+
+static void side_free(Side *side) {
+    free(side->centres);
+    free(side->shapes);
+    free(side->taken);
+    buckets_free(&side->by_shape);
+}
+
+// Of those of its shape on the other side; -1 if all are taken.
+static int nearest_free(const Side *own, int index, const Side *other) {
+    const int *members = buckets_at(&other->by_shape, own->shapes[index]);
+    int nearest = -1;
+    double least = INFINITY;
+    for (int i = 0; i < buckets_size(&other->by_shape, own->shapes[index]); i++) {
+        double apart =
+            other->taken[members[i]] ? INFINITY : vec_distance(own->centres[index], other->centres[members[i]]);
+        if (apart < least) {
+            least = apart;
+            nearest = members[i];
+        }
+    }
+    return nearest;
+}
+
+// The nearest pairs go first. Following nearest neighbours until two are each other's finds those without listing all.
+static void pair_up(Side sides[2], Located *located) {
+    IntArray chain = {0}; // from a placement to a component, to a placement and so on
+    for (int start = 0; start < located->placements.count; start++) {
+        chain.count = 0;
+        PUSH(chain, start);
+        while (chain.count && !sides[0].taken[start]) {
+            int side = (chain.count - 1) % 2;
+            int last = chain.items[chain.count - 1];
+            int next = nearest_free(&sides[side], last, &sides[!side]);
+            if (next < 0) {
+                break;
+            }
+            if (chain.count > 1 && next == chain.items[chain.count - 2]) {
+                sides[side].taken[last] = sides[!side].taken[next] = true;
+                located->placements.items[side ? next : last].component = side ? last : next;
+                chain.count -= 2;
+            } else {
+                PUSH(chain, next);
+            }
+        }
+    }
+    free(chain.items);
+}
+
+bool located_match(Located *located, const Assembly *assembly, Job *job, Error *err) {
+    Placement *placements = located->placements.items;
+    const int counts[2] = {located->placements.count, assembly->components.count};
+    for (int p = 0; p < counts[0]; p++) {
+        placements[p].component = -1;
+    }
+    if (!counts[0] || !counts[1]) {
+        return true;
+    }
+    Library *library = assembly->library;
+    const Twin *twins = library_twins(library, job, err);
+    if (!twins || !assembly_prepare(assembly, NEED_SYMMETRY, job, err)) {
+        return false;
+    }
+    Side sides[2] = {side_create(counts[0]), side_create(counts[1])};
+    for (int side = 0; side < 2; side++) {
+        for (int i = 0; i < counts[side]; i++) {
+            int entry = side ? component_at(assembly, i)->entry : placements[i].entry;
+            sides[side].centres[i] = centre_of(library, entry, side ? component_pose(assembly, i) : placements[i].pose);
+            sides[side].shapes[i] = twins[entry].first;
+        }
+        sides[side].by_shape = buckets_create(sides[side].shapes, counts[side], library->entries.count);
+    }
+    pair_up(sides, located);
+    for (int p = 0; p < counts[0]; p++) {
+        if (placements[p].component >= 0) {
+            hand_over(&placements[p], assembly, twins);
+        }
+    }
+    side_free(&sides[0]);
+    side_free(&sides[1]);
+    return true;
+}
