@@ -6,6 +6,7 @@
 
 enum {
     BATCH = 8,
+    LARGE_LIBRARY = 100,     // parts
     TRIMMED_IN_STRETCH = 12, // attempts in one round
     WHOLE_LOOKS = 2,         // more anchors to try for a part that is in doubt,
     TRIMMED_LOOKS = 5,       // and for one in serious doubt
@@ -63,7 +64,7 @@ static bool may_go_on(const Search *search, long work_limit) {
     return search->choice.work < work_limit && !search->cancelled;
 }
 
-typedef enum { FROM_WHOLE_ANCHOR, FROM_TRIMMED_ANCHOR, FROM_SPINS, FROM_SPOT } Method;
+typedef enum { FROM_WHOLE_ANCHOR, FROM_TRIMMED_ANCHOR, FROM_FACE, FROM_SPINS, FROM_SPOT } Method;
 
 typedef struct {
     Method method;
@@ -75,6 +76,7 @@ typedef struct {
 typedef struct {
     const Choice *choice;
     const int *unexplained; // see Trial
+    const FaceIndex *faces; // for FROM_FACE
     Attempt attempts[BATCH];
     Trial trials[BATCH];
     int count;
@@ -90,6 +92,8 @@ static void run_attempt(void *context, int index) {
         Poses neighbours = choice_neighbours(batch->choice, attempt->index);
         guess_from_spins(trial, batch->choice->options.items[attempt->index].candidate.pose, &neighbours);
         free(neighbours.items);
+    } else if (attempt->method == FROM_FACE) {
+        guess_from_face(trial, batch->faces, &trial->scene->reference.anchors.items[attempt->index]);
     } else {
         guess_from_anchor(trial, &trial->scene->reference.anchors.items[attempt->index],
                           attempt->method == FROM_TRIMMED_ANCHOR, attempt->most_area);
@@ -129,6 +133,26 @@ static bool has_room(Search *search, Batch *batch, long work_limit) {
         run_batch(search, batch);
     }
     return may_go_on(search, work_limit);
+}
+
+// One anchor of each face. Where parts show whole, that leaves little for the methods that go through the whole
+// library.
+static void try_faces(Search *search, long work_limit) {
+    const Skin *reference = &search->scene.reference;
+    FaceIndex faces = face_index_create(&search->scene);
+    bool *tried = NEW(bool, reference->solid->patches.count);
+    Batch batch = {&search->choice, search->choice.unexplained, &faces};
+    for (int i = 0; i < reference->anchors.count && has_room(search, &batch, work_limit); i++) {
+        int seed = search->seed_order[i].index;
+        int patch = reference->anchors.items[seed].patch;
+        if (!search->choice.claimants[seed] && !tried[patch]) {
+            tried[patch] = true;
+            add_attempt(search, &batch, FROM_FACE, seed);
+        }
+    }
+    run_batch(search, &batch);
+    free(tried);
+    free(faces.items);
 }
 
 static void try_whole_anchors(Search *search, long work_limit) {
@@ -217,6 +241,9 @@ static void try_spots(Search *search, int idle_rounds) {
 
 static void search_all(Search *search) {
     Choice *choice = &search->choice;
+    if (search->scene.part_count > LARGE_LIBRARY) {
+        try_faces(search, search->budget / 2);
+    }
     for (int idle = 0; idle < IDLE_ROUNDS && may_go_on(search, search->budget);) {
         double before = choice->worth;
         try_whole_anchors(search, (choice->work + search->budget) / 2);

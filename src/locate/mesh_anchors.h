@@ -34,17 +34,22 @@ typedef struct {
 
 AnchorRange anchors_sized(const Anchors *anchors, AnchorKind kind, double low, double high);
 
+static inline bool anchor_is_arc(const Anchor *anchor) { return anchor->kind >= ANCHOR_RIM; }
+
+// By how much the size of another may differ, and yet be the same.
+static inline double anchor_margin(const Anchor *anchor, double tolerance) {
+    return tolerance / 2 + (anchor_is_arc(anchor) ? 0.002 * anchor->size : 0);
+}
+
 // Those of the anchor's kind and size.
 static inline AnchorRange anchors_like(const Anchors *anchors, const Anchor *anchor, double tolerance) {
-    double margin = tolerance / 2 + (anchor->kind >= ANCHOR_RIM ? 0.002 * anchor->size : 0);
+    double margin = anchor_margin(anchor, tolerance);
     return anchors_sized(anchors, anchor->kind, anchor->size - margin, anchor->size + margin);
 }
 
 static inline AnchorRange anchors_arcs(const Anchors *anchors) {
     return (AnchorRange){anchors_sized(anchors, ANCHOR_RIM, 0, 0).first, anchors->items + anchors->count};
 }
-
-static inline bool anchor_is_arc(const Anchor *anchor) { return anchor->kind >= ANCHOR_RIM; }
 
 static inline double anchor_length(const Anchor *anchor) {
     return anchor->size * (anchor_is_arc(anchor) ? fabs(anchor->sweep) : 1);

@@ -268,7 +268,7 @@ static void examine_best(Trial *trial, bool whole, Decision *decision) {
 void trial_decide(Trial *trial) {
     Decision decision = {0};
     examine_best(trial, true, &decision);
-    if (may_examine(trial, &decision) && !trial->settled) {
+    if (may_examine(trial, &decision) && !trial->settled && !trial->only_whole) {
         for (Guess *guess = trial->guesses.items; guess < trial->guesses.items + trial->guesses.count; guess++) {
             if (!guess->whole) {
                 glance(trial, guess, false);

@@ -47,8 +47,9 @@ typedef struct {
     const int *unexplained; // how many samples are, by the reference's patch; NULL to count all alike
     ARRAY(Guess) guesses;
     Candidates found;
-    bool settled; // one of them shows whole
-    long work;    // in queries of a surface
+    bool only_whole; // the other guesses are not followed up
+    bool settled;    // one of them shows whole
+    long work;       // in queries of a surface
 } Trial;
 
 // Keeps the pose as a guess. Returns whether a glance shows an exact fit.

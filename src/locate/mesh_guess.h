@@ -6,6 +6,21 @@
 // could have made it from. Parts of more than `most_area` are left out.
 void guess_from_anchor(Trial *trial, const Anchor *seed, bool trimmed, double most_area);
 
+typedef struct {
+    double area; // of the face that it outlines
+    int part;
+    const Anchor *anchor;
+} FaceAnchor;
+
+// Every part's anchors, by rising area.
+typedef ARRAY(FaceAnchor) FaceIndex;
+
+// The caller frees its items.
+FaceIndex face_index_create(const Scene *scene);
+// Looks only for a part that shows whole, among those that have a face like the seed's. Unlike `guess_from_anchor`, it
+// hardly slows as the library grows.
+void guess_from_face(Trial *trial, const FaceIndex *index, const Anchor *seed);
+
 // Turns a placed part about its main axes, to where its other faces meet the reference or its neighbours.
 void guess_from_spins(Trial *trial, Pose pose, const Poses *neighbours);
 

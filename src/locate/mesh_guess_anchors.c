@@ -3,6 +3,7 @@
 enum { MOST_PARTNERS = 6, MOST_SPINS = 96, MOST_TRIMMED = 160 };
 
 static const double BEND_TOLERANCE = 22 * DEGREE; // a curved neighbour's first facet leans by half a step
+static const double FACE_AREA_TOLERANCE = 0.02;   // as a share; the meshing of its arcs changes it
 
 typedef struct {
     Trial *trial;
@@ -119,5 +120,58 @@ void guess_from_anchor(Trial *trial, const Anchor *seed, bool trimmed, double mo
         }
     }
     trial->work += scene->part_count / 4 + 1;
+    trial_decide(trial);
+}
+
+static double face_area(const Skin *skin, const Anchor *anchor) {
+    return skin->solid->patches.items[anchor->patch].area;
+}
+
+static int compare_faces(const void *left, const void *right) {
+    const FaceAnchor *a = left;
+    const FaceAnchor *b = right;
+    return a->area != b->area   ? COMPARE(a->area, b->area)
+           : a->part != b->part ? COMPARE(a->part, b->part)
+                                : COMPARE(a->anchor, b->anchor);
+}
+
+FaceIndex face_index_create(const Scene *scene) {
+    FaceIndex index = {0};
+    for (int part = 0; part < scene->part_count; part++) {
+        const Skin *skin = &scene->parts[part];
+        for (int i = 0; i < skin->anchors.count; i++) {
+            PUSH(index, (FaceAnchor){face_area(skin, &skin->anchors.items[i]), part, &skin->anchors.items[i]});
+        }
+    }
+    SORT(index.items, index.count, compare_faces);
+    return index;
+}
+
+static int first_face_from(const FaceIndex *index, double area) {
+    int low = 0;
+    for (int high = index->count; low < high;) {
+        int middle = (low + high) / 2;
+        if (index->items[middle].area < area) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+void guess_from_face(Trial *trial, const FaceIndex *index, const Anchor *seed) {
+    double area = face_area(&trial->scene->reference, seed);
+    int first = first_face_from(index, area * (1 - FACE_AREA_TOLERANCE));
+    int end = first_face_from(index, area * (1 + FACE_AREA_TOLERANCE));
+    for (int i = first; i < end; i++) {
+        const FaceAnchor *own = &index->items[i];
+        if (own->anchor->kind == seed->kind && bends_alike(seed, own->anchor) &&
+            fabs(own->anchor->size - seed->size) < anchor_margin(seed, scene_tolerance(trial->scene, own->part))) {
+            pair_anchors(trial, seed, own->part, own->anchor);
+        }
+    }
+    trial->work += (end - first) / 32 + 1;
+    trial->only_whole = true;
     trial_decide(trial);
 }
