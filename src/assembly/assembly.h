@@ -104,6 +104,10 @@ void assembly_remove_mate(Assembly *assembly, int mate);
 // The edge's JSON, to change: earlier versions of the assembly no longer share it.
 json_t *mate_own_json(Mate *mate);
 
+static inline bool mate_joins(const Mate *mate, int a, int b) {
+    return (mate->ends[0] == a && mate->ends[1] == b) || (mate->ends[0] == b && mate->ends[1] == a);
+}
+
 // The feature id at one end, or NULL.
 const char *mate_entity(const Mate *mate, int end);
 

@@ -1,7 +1,5 @@
 #include "assembly/fits.h"
 
-#include "geometry/outline.h"
-
 static const double END_TO_END = 0.02; // mm between two holes that still meet
 
 // Everything here is in b's frame.
@@ -9,6 +7,8 @@ typedef struct {
     Part *parts[2];
     Rigid a_to_b;
     FitReach reach;
+    double furthest; // between the boxes of two features that fit
+    double least_cosine;
     Fits *fits;
 } Fitting;
 
@@ -21,8 +21,14 @@ typedef struct {
 
 static double shared_area(const Fitting *fitting, const Moved *a, const Feature *b, Vec3 *middle) {
     Rigid to_flat = rigid_taking(rotation_frame(b->direction, vec_axis(0)), b->point, vec(0, 0, 0));
-    double area = outlines_shared_area(&a->feature->outline, rigid_compose(to_flat, fitting->a_to_b), &b->outline,
-                                       to_flat, middle);
+    // What lies further from the other face cannot be over it, even at the most tilt.
+    double reach = fitting->furthest + 4 * fitting->reach.tilt * lesser(box_radius(a->box), box_radius(b->box));
+    Points rooms[2] = {0};
+    double area = outlines_shared_area(
+        outline_near(&a->feature->outline, box_moved(b->box, rigid_inverse(fitting->a_to_b)), reach, &rooms[0]),
+        rigid_compose(to_flat, fitting->a_to_b), outline_near(&b->outline, a->box, reach, &rooms[1]), to_flat, middle);
+    free(rooms[0].items);
+    free(rooms[1].items);
     *middle = rigid_apply(rigid_inverse(to_flat), *middle);
     return area;
 }
@@ -77,39 +83,63 @@ static void try_cylinders(const Fitting *fitting, const Moved *a, const Feature 
     }
 }
 
+static bool may_fit(const Feature *feature) { return feature->kind == FEATURE_PLANE || feature_is_round(feature); }
+
+static void list_near(const Fitting *fitting, Box box, IntArray *near) {
+    const Features *features = part_features(fitting->parts[1]);
+    features_near(features, box, fitting->furthest, near);
+    int kept = 0;
+    for (int i = 0; i < near->count; i++) {
+        const Feature *feature = &features->items[near->items[i]];
+        if (may_fit(feature) && box_distance(feature->box, box) <= fitting->furthest) {
+            near->items[kept++] = near->items[i];
+        }
+    }
+    near->count = kept;
+}
+
+static void try_feature(const Fitting *fitting, const Feature *own, Box box, const IntArray *others) {
+    Moved moved = {own, rigid_apply(fitting->a_to_b, own->point), mat_apply(fitting->a_to_b.rotation, own->direction),
+                   box};
+    const Features *features = part_features(fitting->parts[1]);
+    bool plane = own->kind == FEATURE_PLANE;
+    for (int i = 0; i < others->count; i++) {
+        const Feature *other = &features->items[others->items[i]];
+        double facing = vec_dot(moved.direction, other->direction);
+        if (other->kind == own->kind && (plane ? -facing : fabs(facing)) >= fitting->least_cosine &&
+            box_distance(box, other->box) <= fitting->furthest) {
+            (plane ? try_planes : try_cylinders)(fitting, &moved, other);
+        }
+    }
+}
+
 void fits_of_parts(Placed a, Placed b, FitReach reach, Fits *fits) {
-    Fitting fitting = {{a.part, b.part}, rigid_relative(a.pose, b.pose), reach, fits};
+    enum { MANY = 256 }; // of b's features near a: then each of a's looks for its own
+    Fitting fitting = {{a.part, b.part},
+                       rigid_relative(a.pose, b.pose),
+                       reach,
+                       greater(reach.plane, reach.axis) + FIT_RADII + reach.aside / 2,
+                       cos(reach.tilt),
+                       fits};
     const Features *of_a = part_features(a.part);
-    const Features *of_b = part_features(b.part);
-    double furthest = greater(reach.plane, reach.axis) + FIT_RADII + reach.aside / 2;
-    Box around_a = box_moved(part_box(a.part), fitting.a_to_b);
-    ARRAY(const Feature *) near_b = {0};
-    for (const Feature *feature = of_b->items; feature < of_b->items + of_b->count; feature++) {
-        if ((feature->kind == FEATURE_PLANE || feature_is_round(feature)) &&
-            box_distance(feature->box, around_a) <= furthest) {
-            PUSH(near_b, feature);
-        }
+    IntArray near_a = {0};
+    IntArray near_b = {0};
+    list_near(&fitting, box_moved(part_box(a.part), fitting.a_to_b), &near_b);
+    if (near_b.count) {
+        features_near(of_a, box_moved(part_box(b.part), rigid_inverse(fitting.a_to_b)), fitting.furthest, &near_a);
     }
-    double least_cosine = cos(reach.tilt);
-    for (int i = 0; near_b.count && i < of_a->count; i++) {
-        const Feature *own = &of_a->items[i];
-        Moved moved = {.feature = own, .box = box_moved(own->box, fitting.a_to_b)};
-        if ((own->kind != FEATURE_PLANE && !feature_is_round(own)) ||
-            box_distance(moved.box, part_box(b.part)) > furthest) {
-            continue;
-        }
-        moved.point = rigid_apply(fitting.a_to_b, own->point);
-        moved.direction = mat_apply(fitting.a_to_b.rotation, own->direction);
-        for (int j = 0; j < near_b.count; j++) {
-            const Feature *other = near_b.items[j];
-            double facing = vec_dot(moved.direction, other->direction);
-            bool plane = own->kind == FEATURE_PLANE;
-            if (other->kind == own->kind && (plane ? -facing : fabs(facing)) >= least_cosine &&
-                box_distance(moved.box, other->box) <= furthest) {
-                (plane ? try_planes : try_cylinders)(&fitting, &moved, other);
+    bool many = near_b.count > MANY;
+    for (int i = 0; i < near_a.count; i++) {
+        const Feature *own = &of_a->items[near_a.items[i]];
+        Box box = box_moved(own->box, fitting.a_to_b);
+        if (may_fit(own) && box_distance(box, part_box(b.part)) <= fitting.furthest) {
+            if (many) {
+                list_near(&fitting, box, &near_b);
             }
+            try_feature(&fitting, own, box, &near_b);
         }
     }
+    free(near_a.items);
     free(near_b.items);
 }
 

@@ -49,21 +49,24 @@ void joints_free(Joints *joints) {
     *joints = (Joints){0};
 }
 
+// Mixes the two, since one plate may be an end of every mate.
+static int pair_key(int a, int b, int keys) { return (int)(((long)a + b + 1000003L * abs(a - b)) % keys); }
+
 int joints_write(const Joints *joints, Assembly *assembly) {
     int count_before = assembly->mates.count;
-    int *lower_ends = NEW(int, count_before);
+    int *keys = NEW(int, count_before);
     for (int m = 0; m < count_before; m++) {
         const int *ends = assembly->mates.items[m].ends;
-        lower_ends[m] = ends[0] < ends[1] ? ends[0] : ends[1];
+        keys[m] = pair_key(ends[0], ends[1], count_before + 1);
     }
-    Buckets declared = buckets_create(lower_ends, count_before, assembly->components.count);
+    Buckets declared = buckets_create(keys, count_before, count_before + 1);
     for (int i = 0; i < 2 * joints->count; i++) {
         const Joint *joint = &joints->items[i / 2];
         const Fit *fit = fits_best(&joint->fits, i % 2 ? MATE_COINCIDENT : MATE_CONCENTRIC);
-        int lower = joint->a < joint->b ? joint->a : joint->b;
-        for (int k = 0; fit && k < buckets_size(&declared, lower); k++) {
-            const Mate *mate = &assembly->mates.items[buckets_at(&declared, lower)[k]];
-            fit = mate->type == fit->type && mate->ends[0] + mate->ends[1] == joint->a + joint->b ? NULL : fit;
+        int key = pair_key(joint->a, joint->b, count_before + 1);
+        for (int k = 0; fit && k < buckets_size(&declared, key); k++) {
+            const Mate *mate = &assembly->mates.items[buckets_at(&declared, key)[k]];
+            fit = mate->type == fit->type && mate_joins(mate, joint->a, joint->b) ? NULL : fit;
         }
         if (fit) {
             assembly_add_mate(assembly, (int[]){joint->a, joint->b}, mate_type_name(fit->type), fit->features[0]->id,
@@ -71,6 +74,6 @@ int joints_write(const Joints *joints, Assembly *assembly) {
         }
     }
     buckets_free(&declared);
-    free(lower_ends);
+    free(keys);
     return assembly->mates.count - count_before;
 }

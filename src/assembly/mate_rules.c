@@ -217,9 +217,8 @@ static bool has_face_mate(const Rule *rule) {
     const Mate *own = rule->mate;
     for (const Mate *mate = rule->assembly->mates.items;
          mate < rule->assembly->mates.items + rule->assembly->mates.count; mate++) {
-        bool same_pair = (mate->ends[0] == own->ends[0] && mate->ends[1] == own->ends[1]) ||
-                         (mate->ends[0] == own->ends[1] && mate->ends[1] == own->ends[0]);
-        if (same_pair && (mate->type == MATE_COINCIDENT || mate->type == MATE_DISTANCE || mate->type == MATE_WIDTH)) {
+        if (mate_joins(mate, own->ends[0], own->ends[1]) &&
+            (mate->type == MATE_COINCIDENT || mate->type == MATE_DISTANCE || mate->type == MATE_WIDTH)) {
             return true;
         }
     }

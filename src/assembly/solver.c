@@ -56,8 +56,6 @@ static Buckets pieces_of(const System *system) {
     return pieces;
 }
 
-static int compare_ints(const void *a, const void *b) { return COMPARE(*(const int *)a, *(const int *)b); }
-
 // Numbers the constraints' bodies from 0, in their order. Returns the component that each one is.
 static IntArray renumber(Constraint *constraints, int count) {
     IntArray components = {NEW_UNSET(int, 3 * count)};
@@ -66,7 +64,7 @@ static IntArray renumber(Constraint *constraints, int count) {
             components.items[components.count++] = constraints[i].bodies[k];
         }
     }
-    SORT(components.items, components.count, compare_ints);
+    SORT(components.items, components.count, ints_compare);
     int distinct = 0;
     for (int i = 0; i < components.count; i++) {
         components.items[distinct] = components.items[i];
@@ -75,7 +73,7 @@ static IntArray renumber(Constraint *constraints, int count) {
     components.count = distinct;
     for (int i = 0; i < count; i++) {
         for (int *body = constraints[i].bodies; body < constraints[i].bodies + constraints[i].body_count; body++) {
-            *body = (int)((int *)bsearch(body, components.items, (size_t)distinct, sizeof(int), compare_ints) -
+            *body = (int)((int *)bsearch(body, components.items, (size_t)distinct, sizeof(int), ints_compare) -
                           components.items);
         }
     }

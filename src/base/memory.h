@@ -63,6 +63,8 @@ void memory_expect(size_t size);
 
 typedef ARRAY(int) IntArray;
 
+static inline int ints_compare(const void *a, const void *b) { return COMPARE(*(const int *)a, *(const int *)b); }
+
 // An index with a sort key, for orders that must not depend on the sorting algorithm.
 typedef struct {
     double key;

@@ -215,12 +215,13 @@ static void trace_outline(const Solid *solid, const int *region_of, Feature *pla
     for (int i = 0; i < 3 * plane->faces.count; i++) {
         int edge = 3 * plane->faces.items[i / 3] + i % 3;
         if (shells->across[edge] < 0 || region_of[shells->across[edge] / 3] != region_of[edge / 3]) {
-            PUSH(plane->outline,
+            PUSH(plane->outline.ends,
                  rigid_apply(solid->to_part, shells->mesh.vertices.items[edge_from(&shells->mesh, edge)]));
-            PUSH(plane->outline,
+            PUSH(plane->outline.ends,
                  rigid_apply(solid->to_part, shells->mesh.vertices.items[edge_to(&shells->mesh, edge)]));
         }
     }
+    outline_index(&plane->outline);
 }
 
 Features features_find(const Solid *solid) {
@@ -239,42 +240,16 @@ Features features_find(const Solid *solid) {
     regions_free(&regions);
     name_all(&features);
     order_by_use(&features, solid->area);
+    features_index(&features);
     return features;
 }
 
 void features_free(Features *features) {
     for (int i = 0; i < features->count; i++) {
         free(features->items[i].faces.items);
-        free(features->items[i].outline.items);
+        outline_free(&features->items[i].outline);
     }
     free(features->items);
-}
-
-const Feature *features_named(const Features *features, const char *id) {
-    for (int i = 0; i < features->count; i++) {
-        if (string_equal(features->items[i].id, id)) {
-            return &features->items[i];
-        }
-    }
-    return NULL;
-}
-
-const Feature *features_counterpart(const Features *features, const Feature *feature, Rigid motion) {
-    Vec3 point = rigid_apply(motion, feature->point);
-    Vec3 direction = mat_apply(motion.rotation, feature->direction);
-    const Feature *best = NULL;
-    double least = 0.05 + 0.02 * sqrt(feature->area);
-    for (int i = 0; i < features->count; i++) {
-        const Feature *other = &features->items[i];
-        double facing = vec_dot(other->direction, direction);
-        bool parallel =
-            feature->kind == FEATURE_SPHERE || (feature->kind == FEATURE_CYLINDER ? fabs(facing) : facing) > 0.999;
-        double apart = vec_distance(other->point, point) + fabs(other->radius - feature->radius) +
-                       fabs(sqrt(other->area) - sqrt(feature->area)) / 4;
-        if (other->kind == feature->kind && other->hole == feature->hole && parallel && apart < least) {
-            least = apart;
-            best = other;
-        }
-    }
-    return best;
+    free(features->by_id);
+    tree_free(&features->tree);
 }

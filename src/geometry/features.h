@@ -1,5 +1,6 @@
 // The planes, cylinders, cones and spheres of a part, in the part's frame. Immutable once built.
 #pragma once
+#include "geometry/outline.h"
 #include "geometry/quadric.h"
 #include "geometry/solid.h"
 
@@ -19,17 +20,25 @@ typedef struct {
     bool open[2];      // a hole's ends, against and along the direction: no material closes it there
     int pattern;       // the first of the equal, parallel cylinders that it belongs with, which may be itself
     Box box;
-    IntArray faces; // of the solid's shells
-    Points outline; // a plane's; see outline.h
+    IntArray faces;      // of the solid's shells
+    FlatOutline outline; // a plane's
 } Feature;
 
-// The likeliest to mate come first.
-typedef ARRAY(Feature) Features;
+typedef struct {
+    Feature *items; // the likeliest to mate come first
+    int count, capacity;
+    const Feature **by_id;
+    Tree tree; // only if they are many
+} Features;
 
 Features features_find(const Solid *solid);
 void features_free(Features *features);
+// The last step of features_find, which the searches below need.
+void features_index(Features *features);
 // NULL if there is none.
 const Feature *features_named(const Features *features, const char *id);
+// Sets `near` to the places, in order, of all within `reach` of the box, and maybe of others.
+void features_near(const Features *features, Box box, double reach, IntArray *near);
 
 // Whether a cylinder goes far enough round to locate a shaft or to be located by a hole.
 static inline bool feature_is_round(const Feature *feature) {

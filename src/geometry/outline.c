@@ -1,5 +1,74 @@
 #include "geometry/outline.h"
 
+#include "base/groups.h"
+
+enum { LONG_OUTLINE = 2048 }; // edges
+
+static int compare_points(const void *a, const void *b) {
+    return memcmp(*(const void *const *)a, *(const void *const *)b, sizeof(Vec3));
+}
+
+static Box loop_box(const void *items, int loop, float *slack) {
+    const FlatOutline *outline = items;
+    Box box = box_empty();
+    for (const int *edge = buckets_at(&outline->loops, loop); edge < buckets_at(&outline->loops, loop + 1); edge++) {
+        box = box_with(box, outline->ends.items[2 * *edge]);
+    }
+    *slack = 0;
+    return box;
+}
+
+void outline_index(FlatOutline *outline) {
+    int count = outline->ends.count / 2;
+    if (count < LONG_OUTLINE) {
+        return;
+    }
+    const Vec3 **ends = NEW(const Vec3 *, 2 * count);
+    for (int i = 0; i < 2 * count; i++) {
+        ends[i] = &outline->ends.items[i];
+    }
+    SORT(ends, 2 * count, compare_points);
+    int *groups = groups_create(count);
+    for (int i = 1; i < 2 * count; i++) {
+        if (compare_points(&ends[i - 1], &ends[i]) == 0) {
+            groups_join(groups, (int)(ends[i - 1] - outline->ends.items) / 2, (int)(ends[i] - outline->ends.items) / 2);
+        }
+    }
+    int *loop_of = NEW(int, count);
+    int loops = 0;
+    for (int edge = 0; edge < count; edge++) {
+        int first = groups_find(groups, edge);
+        loop_of[edge] = first == edge ? loops++ : loop_of[first];
+    }
+    outline->loops = buckets_create(loop_of, count, loops);
+    outline->tree = tree_build(outline, loops, loop_box);
+    free(loop_of);
+    free(groups);
+    free(ends);
+}
+
+void outline_free(FlatOutline *outline) {
+    free(outline->ends.items);
+    buckets_free(&outline->loops);
+    tree_free(&outline->tree);
+}
+
+const Points *outline_near(const FlatOutline *outline, Box box, double reach, Points *room) {
+    if (!outline->loops.start) {
+        return &outline->ends;
+    }
+    IntArray near = {0};
+    tree_list_near(&outline->tree, box, reach, &near);
+    room->count = 0;
+    for (const int *loop = near.items; loop < near.items + near.count; loop++) {
+        for (int i = 0; i < 2 * buckets_size(&outline->loops, *loop); i++) {
+            PUSH(*room, outline->ends.items[2 * buckets_at(&outline->loops, *loop)[i / 2] + i % 2]);
+        }
+    }
+    free(near.items);
+    return room;
+}
+
 // A region is the signed sum of the strips below its edges. So what two share is a sum over pairs of edges, of the
 // strip below both. That needs no clipping and no special case where edges coincide, as those of mated faces do.
 

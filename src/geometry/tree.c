@@ -304,3 +304,11 @@ void tree_free(Tree *tree) {
     free(tree->leaves);
     *tree = (Tree){0};
 }
+
+static void list_item(void *list, int item) { PUSH(*(IntArray *)list, item); }
+
+void tree_list_near(const Tree *tree, Box box, double reach, IntArray *near) {
+    near->count = 0;
+    tree_visit_near(tree, box, &reach, list_item, near);
+    SORT(near->items, near->count, ints_compare);
+}

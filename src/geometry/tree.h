@@ -48,3 +48,5 @@ void tree_free(Tree *tree);
 // Offers the items of each leaf whose box is within `*reach` of `box`, nearer leaves first. `visit` may lower `*reach`.
 void tree_visit_near(const Tree *tree, Box box, const double *reach, void (*visit)(void *context, int item),
                      void *context);
+// Sets `near` to those items, in order.
+void tree_list_near(const Tree *tree, Box box, double reach, IntArray *near);

@@ -1,3 +1,4 @@
+#include "geometry/modeller.h"
 #include "tests/support/mates.h"
 #include "tests/support/test.h"
 
@@ -110,4 +111,31 @@ TEST(edits_and_measures_take_features) {
     assert_vec_near(node_pose(document_at(handle), "pin").translation, vec(0, 0, 1), 1e-5);
     assert_json(call("measure", "{'assembly': '%s', 'a': 'pin:%s', 'b': 'sleeve:%s'}", handle, shank, bore),
                 "{'angle': 0, 'offset': 0}");
+}
+
+TEST(on_a_plate_of_many_holes_each_part_finds_its_own) {
+    enum { SIDE = 17 };
+    Sketch sketch = {0};
+    sketch_rectangle(&sketch, (Vec2){-10, -10}, (Vec2){10 * SIDE, 10 * SIDE});
+    for (int y = 0; y < SIDE; y++) {
+        for (int x = 0; x < SIDE; x++) {
+            sketch_circle(&sketch, (Vec2){10 * x, 10 * y}, 2);
+        }
+    }
+    Model model = {0};
+    model_extrude(&model, &sketch, 0, 3, rigid_identity());
+    json_t *document = new_document();
+    add_part(document, "plate", keep_mesh(model_finish(&model)));
+    add_part(document, "block", cube_mesh(6));
+    add_part(document, "pin", rod_mesh(2, 0, 3, 24));
+    Rigid pose = rigid_compose(shift(7, 8, 9), turn(20, 30, 40));
+    add_node(document, "block", "block", rigid_compose(pose, shift(50, 70, 6)));
+    add_node(document, "plate", "plate", pose);
+    add_node(document, "pin", "pin", rigid_compose(pose, shift(120, 30, 0)));
+    add_node(document, "under", "plate", rigid_compose(pose, shift(0, 0, -3)));
+    const char *handle = open_document(document);
+    json_t *edges = at(call("mate_graph", "{'assembly': '%s'}", handle), "edges");
+    assert_contains(string_at(edges, "0.evidence"), "faces share 23.4"); // 36 less one hole
+    assert_string_equal(string_at(edges, "1.source_entity"), feature_near(handle, "plate", "hole", vec(120, 30, 0)));
+    assert_contains(string_at(edges, "3.evidence"), "289 such pairs");
 }
