@@ -38,13 +38,36 @@ static void try_neighbour(void *context, int other) {
     }
 }
 
+static void sound_from(const Survey *survey, Island *island, int member, void (*visit)(void *context, int other)) {
+    neighbours_visit(survey->neighbours, survey->neighbours->boxes[member], &island->gap, visit,
+                     &(Sounding){survey, island, member});
+}
+
+static void try_box(void *context, int other) {
+    Sounding *sounding = context;
+    const Survey *survey = sounding->survey;
+    Island *island = sounding->island;
+    double gap = box_distance(survey->neighbours->boxes[sounding->member], survey->neighbours->boxes[other]);
+    if (survey->group[other] != island->group && gap < island->gap) {
+        *island = (Island){island->group, sounding->member, other, gap};
+    }
+}
+
+// The pair whose boxes are nearest bounds the gap, so that few others need their meshes measured.
 static void find_nearest(void *context, int index) {
     const Survey *survey = context;
     Island *island = &survey->islands.items[index];
-    for (int i = 0; i < buckets_size(&survey->members, island->group); i++) {
-        int member = buckets_at(&survey->members, island->group)[i];
-        neighbours_visit(survey->neighbours, survey->neighbours->boxes[member], &island->gap, try_neighbour,
-                         &(Sounding){survey, island, member});
+    const int *members = buckets_at(&survey->members, island->group);
+    int count = buckets_size(&survey->members, island->group);
+    for (int i = 0; i < count; i++) {
+        sound_from(survey, island, members[i], try_box);
+    }
+    double bound = pair_gap(survey->cache, component_placed(survey->assembly, island->from),
+                            component_placed(survey->assembly, island->nearest), INFINITY)
+                       .distance;
+    island->gap = bound * (1 + 1e-9) + 1e-6; // of equal gaps, the first member's still wins
+    for (int i = 0; i < count; i++) {
+        sound_from(survey, island, members[i], try_neighbour);
     }
 }
 
