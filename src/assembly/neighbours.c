@@ -19,6 +19,14 @@ Neighbours neighbours_of_boxes(Box *boxes, int count) {
     return neighbours;
 }
 
+Neighbours neighbours_of_points(const Vec3 *points, int count) {
+    Box *boxes = NEW_UNSET(Box, count);
+    for (int i = 0; i < count; i++) {
+        boxes[i] = (Box){points[i], points[i]};
+    }
+    return neighbours_of_boxes(boxes, count);
+}
+
 Neighbours neighbours_create(const Assembly *assembly) {
     Box *boxes = NEW_UNSET(Box, assembly->components.count);
     for (int c = 0; c < assembly->components.count; c++) {

@@ -11,6 +11,7 @@ typedef struct {
 
 // Takes over `boxes`.
 Neighbours neighbours_of_boxes(Box *boxes, int count);
+Neighbours neighbours_of_points(const Vec3 *points, int count);
 Neighbours neighbours_create(const Assembly *assembly);
 void neighbours_free(Neighbours *neighbours);
 

@@ -203,12 +203,12 @@ static Tally assign_at(Matching *matching, Rigid motion) {
 
 void matching_align(Matching *matching) {
     int count = matching->counts[PREDICTED];
-    Box *positions = NEW(Box, matching->counts[TRUE_SIDE]);
+    Vec3 *positions = NEW(Vec3, matching->counts[TRUE_SIDE]);
     for (int c = 0; c < matching->counts[TRUE_SIDE]; c++) {
-        positions[c].low = positions[c].high = matching->instances[TRUE_SIDE][c].position;
+        positions[c] = matching->instances[TRUE_SIDE][c].position;
     }
     Alignment alignment = {.matching = matching,
-                           .true_positions = neighbours_of_boxes(positions, matching->counts[TRUE_SIDE]),
+                           .true_positions = neighbours_of_points(positions, matching->counts[TRUE_SIDE]),
                            .order = anchor_order(matching),
                            .taken = NEW(int, matching->counts[TRUE_SIDE]),
                            .partner = NEW(int, count),
@@ -233,6 +233,7 @@ void matching_align(Matching *matching) {
         }
     }
     neighbours_free(&alignment.true_positions);
+    free(positions);
     free(alignment.order);
     free(alignment.taken);
     free(alignment.partner);

@@ -1,10 +1,15 @@
 // The assignment of least total cost, by shortest augmenting paths (Jonker and Volgenant).
 #pragma once
-#include <stdbool.h>
+#include "geometry/vec.h"
 
-// May return any value above `enough` once it knows that the cost is above that.
-typedef double (*AssignmentCost)(const void *context, int row, int column, double enough);
+// Rows and columns are points. Pairing two costs their distance, and a little more that is never negative.
+typedef struct {
+    const Vec3 *rows, *columns;
+    int row_count, column_count; // no more rows than columns
+    double (*extra)(const void *context, int row, int column);
+    const void *context;
+} AssignmentCosts;
 
-// Needs rows <= columns. Returns each row's column; the caller frees that. The work can grow with the cube of the size,
-// so once it has looked at `most_work` costs, the other rows take the cheapest free columns, and `*exact` is false.
-int *assignment_solve(int rows, int columns, AssignmentCost cost, const void *context, double most_work, bool *exact);
+// Returns each row's column; the caller frees that. The work can grow with the cube of the size, so once it amounts to
+// `most_work` costs, the other rows take the cheapest free columns, and `*exact` is false.
+int *assignment_solve(const AssignmentCosts *costs, double most_work, bool *exact);

@@ -49,6 +49,23 @@ static void measure_component(void *context, int index) {
     cloud_distances_free(&probe.distances);
 }
 
+typedef struct {
+    const Measurement *measurement;
+    int side;
+    Box *boxes;
+} Placing;
+
+static void place_samples(void *context, int component) {
+    const Placing *placing = context;
+    const Matching *matching = placing->measurement->matching;
+    const Instance *own = &matching->instances[placing->side][component];
+    bool matched = placing->side == PREDICTED && own->partner >= 0;
+    Rigid pose =
+        matched ? matching_equivalent_pose(matching, own, &matching->instances[TRUE_SIDE][own->partner]) : own->pose;
+    placing->measurement->poses[placing->side][component] = pose;
+    placing->boxes[component] = box_of_points(part_samples(own->part)->points, PART_SAMPLES, pose);
+}
+
 bool chamfer_measure(const Matching *matching, Job *job, Chamfer *chamfer, Error *err) {
     Measurement m = {.matching = matching};
     const int *counts = matching->counts;
@@ -56,16 +73,9 @@ bool chamfer_measure(const Matching *matching, Job *job, Chamfer *chamfer, Error
         m.poses[side] = NEW(Rigid, counts[side]);
         m.to_partner[side] = NEW(double, counts[side]);
         m.to_union[side] = NEW(double, counts[side]);
-        Box *boxes = NEW(Box, counts[side]);
-        for (int c = 0; c < counts[side]; c++) {
-            const Instance *own = &matching->instances[side][c];
-            bool matched = side == PREDICTED && own->partner >= 0;
-            m.poses[side][c] =
-                matched ? matching_equivalent_pose(matching, own, &matching->instances[TRUE_SIDE][own->partner])
-                        : own->pose;
-            boxes[c] = box_of_points(part_samples(own->part)->points, PART_SAMPLES, m.poses[side][c]);
-        }
-        m.neighbours[side] = neighbours_of_boxes(boxes, counts[side]);
+        Placing placing = {&m, side, NEW(Box, counts[side])};
+        parallel_for(counts[side], place_samples, &placing);
+        m.neighbours[side] = neighbours_of_boxes(placing.boxes, counts[side]);
     }
     bool ok = job_for(job, "measuring distances", counts[0] + counts[1], measure_component, &m, err);
     if (ok) {

@@ -131,14 +131,21 @@ typedef struct {
     const int *members[2];
 } Group;
 
-static double pairing_cost(const void *context, int row, int column, double enough) {
+static double turning_cost(const void *context, int row, int column) {
     const Group *group = context;
     const Instance *predicted =
         &group->matching->instances[PREDICTED][group->members[PREDICTED][group->row_side == PREDICTED ? row : column]];
     const Instance *truth =
         &group->matching->instances[TRUE_SIDE][group->members[TRUE_SIDE][group->row_side == PREDICTED ? column : row]];
-    double distance = vec_distance(predicted->position, truth->position);
-    return distance > enough ? distance : distance + 1e-3 * matching_turn(group->matching, predicted, truth);
+    return 1e-3 * matching_turn(group->matching, predicted, truth);
+}
+
+static Vec3 *positions_of(const Group *group, int side, int count) {
+    Vec3 *positions = NEW_UNSET(Vec3, count);
+    for (int i = 0; i < count; i++) {
+        positions[i] = group->matching->instances[side][group->members[side][i]].position;
+    }
+    return positions;
 }
 
 typedef struct {
@@ -156,9 +163,12 @@ static void assign_shape(void *context, int shape) {
         matching, side, {buckets_at(&matching->by_shape[0], shape), buckets_at(&matching->by_shape[1], shape)}};
     double share = sizes[side] / greater(lesser(matching->counts[0], matching->counts[1]), 1);
     double if_all_are_near = (double)sizes[0] * sizes[1];
+    Vec3 *rows = positions_of(&group, side, sizes[side]);
+    Vec3 *columns = positions_of(&group, !side, sizes[!side]);
     bool exact;
     int *column_of =
-        assignment_solve(sizes[side], sizes[!side], pairing_cost, &group, if_all_are_near + share * most_work, &exact);
+        assignment_solve(&(AssignmentCosts){rows, columns, sizes[side], sizes[!side], turning_cost, &group},
+                         if_all_are_near + share * most_work, &exact);
     if (!exact) {
         assigning->cut_short = true;
     }
@@ -169,6 +179,8 @@ static void assign_shape(void *context, int shape) {
         matching->instances[!side][other].partner = own;
     }
     free(column_of);
+    free(columns);
+    free(rows);
 }
 
 void matching_assign(Matching *matching) {
