@@ -1,14 +1,14 @@
-"""Times every tool, through MCP and from the shell, and every command, on small and large inputs.
+"""Times every tool, through MCP, from the shell and in a run, and every command, on small and large inputs.
 
-A tool's cell is MCP / shell, in ms. One server takes a column's calls in order, so a call pays only for what no earlier
-one prepared; the shell starts from nothing. "limit" is a call that a stated limit refused, and "-" one that lacks the
-output of an earlier row. A call that fails otherwise ends the benchmark with status 1, after the table.
+A tool's cell is MCP / shell / run, in ms. One server takes a column's calls in order, so a call pays only for what no
+earlier one prepared; the shell starts from nothing. The third figure is what one scripted episode logged for the call.
+"limit" is a call that a stated limit refused, and "-" one that was not made. A call that fails otherwise ends the
+benchmark with status 1, after the table.
 """
 
 import argparse
 import json
 import os
-import random
 import re
 import shutil
 import signal
@@ -19,32 +19,16 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
+from scale_rows import SCRIPTED_RUN, SIZES, Row, episode_calls, make_input, rows_of, sizeless_rows
+
 sys.path.append(str(Path(__file__).resolve().parent.parent / "examples"))
-from mcp_client import Client, Json  # noqa: E402
+from mcp_client import Client  # noqa: E402
 
 PROGRAM = os.environ.get("OMNIJIG", "build/omnijig")
-SIZES = {"3": ("mechanisms", 3), "100": ("mechanisms", 100), "1k": ("mechanisms", 1000), "10k": ("mechanisms", 10000),
-         "12t": ("rings", 12), "50kt": ("rings", 50000), "500kt": ("rings", 500000), "5Mt": ("rings", 5000000)}
 REFUSAL = re.compile(r"at most|the most|too many", re.IGNORECASE)
-LARGEST = ("10k", "5Mt")  # starting each tool afresh on these would take minutes
-SLOW_MS = 3000  # of CPU time; so slow a call is not made a second time from the shell
-ROUGH_MM = 0.3
-
-
-@dataclass
-class Row:
-    """A tool's call has arguments, and a command has words."""
-    name: str
-    tool: str = ""
-    arguments: Json = field(default_factory=dict)
-    words: list[str | Path] = field(default_factory=list)
-    needs: Path | None = None  # an earlier row's output
-    makes: Path | None = None
-    shell: bool = True
-    episode: Path | None = None  # the task to serve it in
 
 
 @dataclass
@@ -54,93 +38,6 @@ class Cost:
     peak_mb: float = 0
     error: str = ""
     stopped: bool = False
-
-
-def make_input(size: str) -> Path:
-    """The folder has assembly.json, and rough.json with every component a little off. It is kept for the next run."""
-    folder = Path("build/bench", f"scale-{size}").resolve()
-    if not (folder / "rough.json").exists():
-        kind, count = SIZES[size]
-        subprocess.run(["build/bench/generate", folder, kind, str(count)], check=True)
-        document, draws = json.loads((folder / "assembly.json").read_text()), random.Random(0)
-        for node in document["nodes"]:
-            for axis in "xyz":
-                node["pose"]["position"][axis] += draws.uniform(-ROUGH_MM, ROUGH_MM)
-        (folder / "rough.json").write_text(json.dumps(document))
-    return folder
-
-
-def rows_of(folder: Path, out: Path) -> list[Row]:
-    exact, rough = folder / "assembly.json", folder / "rough.json"
-    document = json.loads(rough.read_text())
-    nodes = document["nodes"]
-    first, second, part = nodes[0]["component_id"], nodes[1]["component_id"], nodes[0]["library_id"]
-    tasks, run, merged, trajectories = out / "tasks", out / "run", out / "assembly.stl", out / "atif"
-    task = tasks / folder.name
-    views = task / "public/views/color"
-    episode, summary = Path(folder.name, "full/1"), run / "summary.json"
-    alone = out / "alone.json"
-    library = [{"library_id": part, "file": str(folder / f"{part}.stl")}]
-    alone.write_text(json.dumps({"library": library, "nodes": nodes[:1]}))
-    prediction = out / f"{folder.name}.json"
-    prediction.symlink_to(run / episode / "prediction.json")
-
-    def tool(name: str, assembly: Path | None = exact, needs: Path | None = None, **arguments: object) -> Row:
-        given = {"assembly": assembly} if assembly else {}
-        return Row(name, name.split(",")[0], {**given, **arguments}, needs=needs)
-
-    def command(name: str, *words: str | Path, needs: Path | None = None, makes: Path | None = None) -> Row:
-        return Row(name, words=[*name.split(",")[0].split(), *words], needs=needs, makes=makes)
-
-    def export(ending: str) -> Row:
-        path = out / f"assembly.{ending}"
-        return Row(f"export, {ending}", "export", {"assembly": exact, "path": path, "overwrite": True}, makes=path)
-
-    return [
-        tool("open_assembly", None, path=exact),
-        tool("get_assembly"),
-        tool("set_assembly", nodes=nodes, edges=document["edges"]),
-        tool("edit_assembly", edits=[{"op": "move", "component": first, "by": [0, 0, 1]}]),
-        tool("check_conflicts"),
-        tool("check_conflicts, rough", rough),
-        tool("describe_part", library_id=part),
-        tool("describe_part, library"),
-        tool("measure", a=first, b=second),
-        tool("render"),
-        tool("render, section", section="y", aids="labels"),
-        tool("mate_graph"),
-        tool("suggest_mates", component=second, onto=first),
-        tool("solve_mates", rough),
-        tool("snap", rough),
-        tool("score", rough, truth=exact),
-        tool("compare_shapes, part", None, candidate=alone, reference=folder / f"{part}.stl"),
-        tool("compare_shapes, assembly", None, candidate=rough, reference=exact),
-        *map(export, ["json", "stl", "obj", "glb", "urdf", "step", "csv"]),
-        tool("locate_parts, mesh", rough, merged, reference=merged),
-        Row("close_assembly", "close_assembly", {"assembly": exact}, shell=False),
-        command("tasks build", exact, "--out", tasks, makes=task),
-        tool("compare_views", task / "truth.json", task, reference=views),
-        tool("locate_parts, views", task / "truth.json", task, reference=views),
-        Row("get_task", "get_task", needs=task, shell=False, episode=task),
-        Row("submit", "submit", needs=task, shell=False, episode=task),
-        command("tasks parts", exact, "--out", out / "parts"),
-        command("run, random", tasks, "--setting", "full", "--agent", "builtin:random", "--out", out / "random",
-                needs=task),
-        command("run, oracle", tasks, "--setting", "full", "--agent", "builtin:oracle", "--out", run, needs=task,
-                makes=summary),
-        command("grade", prediction, "--tasks", tasks, "--setting", "full", "--out", out / "graded", needs=summary),
-        command("report, html", run, "--out", out / "report.html", needs=summary),
-        command("replay", run, "--root", out, needs=summary),
-        command("atif export", run, "--out", trajectories, needs=summary, makes=trajectories),
-        command("atif import", trajectories / episode / "trajectory.json", "--out", out / "imported.jsonl",
-                needs=trajectories),
-    ]
-
-
-def sizeless_rows(out: Path) -> list[Row]:
-    return [Row("tasks generate, 12", words=["tasks", "generate", "--count", "12", "--seed", "0",
-                                             "--out", out / "generated"]),
-            Row("demo", words=["demo", "--out", out / "demo"])]
 
 
 def cpu_ms(pid: int) -> float:
@@ -235,7 +132,7 @@ class Bench:
 
 
 def figure(ms: float) -> str:
-    return f"{ms:.1f}" if ms < 10 else f"{ms:,.0f}"
+    return f"{ms:.2f}" if ms < 0.1 else f"{ms:.1f}" if ms < 10 else f"{ms:,.0f}"
 
 
 def describe(cost: Cost, options: argparse.Namespace) -> str:
@@ -243,22 +140,52 @@ def describe(cost: Cost, options: argparse.Namespace) -> str:
         return f"over {options.seconds:g} s"
     if cost.error:
         return "limit" if REFUSAL.search(cost.error) else "FAILED"
-    memory = f" ({cost.peak_mb:.0f} MB)" if options.memory else ""
+    memory = f" ({cost.peak_mb:.0f} MB)" if options.memory and cost.peak_mb else ""
     return figure(cost.cpu_ms if options.cpu else cost.wall_ms) + memory
 
 
-def time_row(bench: Bench, row: Row, size: str, options: argparse.Namespace) -> str:
+def time_row(bench: Bench, row: Row, options: argparse.Namespace) -> list[Cost | None]:
     if row.needs and not row.needs.exists():
-        return "-"
-    way = options.way or ("mcp" if size in LARGEST else "both")
-    costs = [bench.through_mcp(row)] if row.tool and way != "shell" else []
-    slow = not options.way and any(cost.stopped or cost.cpu_ms > SLOW_MS for cost in costs)
-    if not row.tool or (row.shell and way != "mcp" and not slow):
-        costs.append(bench.from_shell(row))
-    cell = " / ".join(describe(cost, options) for cost in costs)
-    reasons = [cost.error[-300:] for cost in costs if cost.error and not cost.stopped]
-    print(f"{size}: {row.name}: {cell}", *reasons[:1], file=sys.stderr)
-    return cell
+        return [None]
+    if not row.tool:
+        return [bench.from_shell(row)]
+    return [bench.through_mcp(row) if options.way != "shell" else None,
+            bench.from_shell(row) if row.shell and options.way != "mcp" else None]
+
+
+def write_script(folder: Path, out: Path) -> list[Row]:
+    calls = episode_calls(folder, out / "tasks" / folder.name)
+    (out / "script.json").write_text(json.dumps([[{"tool": call.tool, "arguments": call.arguments} for call in calls]]))
+    return calls
+
+
+def logged_costs(out: Path) -> list[Cost]:
+    lines = [line for path in out.glob("scripted/*/*/*/transcript.jsonl") for line in path.read_text().splitlines()]
+    steps = [step for step in map(json.loads, lines) if step["type"] == "tool_call"]
+    return [Cost(step["runtime_ms"], step["runtime_ms"], error=step.get("error", "")) for step in steps]
+
+
+def time_column(size: str, options: argparse.Namespace) -> dict[str, list[Cost | None]]:
+    folder, out = make_input(size), Path("build/bench/scale-out").resolve()
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir(parents=True)
+    bench = Bench(out, options.seconds, options.cpu)
+    column: dict[str, list[Cost | None]] = {}
+    for row in picked(rows_of(folder, out) + (sizeless_rows(out) if size == options.sizes[0] else []), options.rows):
+        calls = write_script(folder, out) if row.name == SCRIPTED_RUN and row.needs and row.needs.exists() else []
+        column[row.name] = time_row(bench, row, options)
+        print(f"{size}: {row.name}: {cell_of(column[row.name], options)}", file=sys.stderr)
+        for call, cost in zip(calls, logged_costs(out) if calls else []):
+            column.get(call.name, []).append(cost)
+    bench.close()
+    for name, costs in column.items():
+        for error in (cost.error for cost in costs if cost and cost.error and not cost.stopped):
+            print(f"{size}: {name}: {error[-300:]}", file=sys.stderr)
+    return column
+
+
+def cell_of(costs: list[Cost | None], options: argparse.Namespace) -> str:
+    return " / ".join(describe(cost, options) if cost else "-" for cost in costs).removesuffix(" / -")
 
 
 def picked(rows: list[Row], pattern: str) -> list[Row]:
@@ -279,27 +206,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES), help="t is for a part's triangles")
     parser.add_argument("--rows", default="", help="a regular expression for their names")
-    parser.add_argument("--way", choices=["mcp", "shell", "both"],
-                        help="to call the tools; the default is both, but mcp for slow calls and the two largest sizes")
+    parser.add_argument("--way", choices=["mcp", "shell"], help="to call the tools; the default is both")
     parser.add_argument("--cpu", action="store_true", help="CPU time instead of wall time, for --seconds too")
     parser.add_argument("--memory", action="store_true", help="add the process's peak resident memory")
-    parser.add_argument("--seconds", type=float, default=6, help="stop a call after this long")
+    parser.add_argument("--seconds", type=float, default=120, help="stop a call after this long")
     options = parser.parse_args()
-    table: dict[str, dict[str, str]] = {}
-    for size in options.sizes:
-        out = Path("build/bench/scale-out").resolve()
-        shutil.rmtree(out, ignore_errors=True)
-        out.mkdir(parents=True)
-        rows = rows_of(make_input(size), out) + (sizeless_rows(out) if size == options.sizes[0] else [])
-        bench = Bench(out, options.seconds, options.cpu)
-        for row in picked(rows, options.rows):
-            table.setdefault(row.name, {})[size] = time_row(bench, row, size, options)
-        bench.close()
-    print("| ms, MCP / shell |", " | ".join(map(heading, options.sizes)), "|")
+    columns = [time_column(size, options) for size in options.sizes]
+    table = {name: [cell_of(column.get(name, []), options) for column in columns] for name in columns[0]}
+    peaks = [max(cost.peak_mb for costs in column.values() for cost in costs if cost) for column in columns]
+    table["most memory of any, MB"] = [f"{peak:,.0f}" for peak in peaks]
+    print("| ms, MCP / shell / run |", " | ".join(map(heading, options.sizes)), "|")
     print("|---|" + "--:|" * len(options.sizes))
     for name, cells in table.items():
-        print(f"| {name} |", " | ".join(cells.get(size, "") for size in options.sizes), "|")
-    return any("FAILED" in cell for cells in table.values() for cell in cells.values())
+        print(f"| {name} |", " | ".join(cells), "|")
+    return any("FAILED" in cell for cells in table.values() for cell in cells)
 
 
 if __name__ == "__main__":
