@@ -44,12 +44,28 @@ static Plane plane_along(const Cutter *cutter, Segment s) {
     return plane_through(s.end[0], vec_unit(vec_cross(vec_sub(s.end[1], s.end[0]), cutter->normal)));
 }
 
-static void cut_range(Cutter *cutter, const Polygon *polygon, int first, int depth) {
+// A plane along an edge leaves the polygon whole, on one side.
+static void split_clearly(const Polygon *polygon, Plane plane, double noise, Polygon sides[2]) {
+    double least = 0;
+    double most = 0;
+    for (int k = 0; k < polygon->count; k++) {
+        least = lesser(least, plane_height(plane, polygon->corner[k]));
+        most = greater(most, plane_height(plane, polygon->corner[k]));
+    }
+    if (least < -noise && most > noise) {
+        polygon_split(polygon, plane, &sides[0], &sides[1]);
+    } else {
+        polygon_set(&sides[most > -least], polygon->corner, polygon->count);
+        sides[most <= -least].count = 0;
+    }
+}
+
+// Returns whether all of the polygon is kept, which leaves taking it to the caller.
+static bool cut_range(Cutter *cutter, const Polygon *polygon, int first, int depth) {
     int end = cutter->segments.count;
     if (first == end || depth > MOST_DEPTH) {
-        cutter->take(cutter->context, polygon);
         cutter->segments.count = first;
-        return;
+        return !cutter->keeps || cutter->keeps(cutter->context, polygon);
     }
     Polygon sides[2];
     Plane plane;
@@ -61,15 +77,24 @@ static void cut_range(Cutter *cutter, const Polygon *polygon, int first, int dep
             plane = plane_along(cutter, cutter->segments.items[--end]);
             cutter->segments.count = end;
         }
-        polygon_split(polygon, plane, &sides[0], &sides[1]);
+        split_clearly(polygon, plane, cutter->noise, sides);
     }
+    bool whole = cutter->keeps != NULL;
+    const Polygon *waiting = NULL;
     for (int side = 0; side < 2; side++) {
         if (sides[side].count >= 3) {
             copy_side(cutter, first, end, plane, side ? 1 : -1);
-            cut_range(cutter, &sides[side], end, depth + 1);
+            bool kept = cut_range(cutter, &sides[side], end, depth + 1);
+            whole = whole && kept;
+            waiting = kept ? &sides[side] : waiting;
+        }
+        if (waiting && !whole) {
+            cutter->take(cutter->context, waiting);
+            waiting = NULL;
         }
     }
     cutter->segments.count = first;
+    return whole;
 }
 
 void cutter_cut(Cutter *cutter, const Polygon *polygon) {
@@ -81,5 +106,34 @@ void cutter_cut(Cutter *cutter, const Polygon *polygon) {
         }
     }
     cutter->segments.count = kept;
-    cut_range(cutter, polygon, 0, 0);
+    if (cut_range(cutter, polygon, 0, 0)) {
+        cutter->take(cutter->context, polygon);
+    }
+}
+
+bool cutter_start(Cutter *cutter, const Triangle *face) {
+    Vec3 span = triangle_span(face);
+    cutter->face = *face;
+    cutter->normal = vec_unit(span);
+    return !span_is_noise(face, vec_length2(span));
+}
+
+Vec3 cutter_heights(const Cutter *cutter, const Triangle *t) {
+    return triangle_heights(t, cutter->face.corner[0], cutter->normal);
+}
+
+void cutter_add_section(Cutter *cutter, const Triangle *t, Vec3 heights, double level) {
+    Vec3 ends[2];
+    Segment s;
+    if (triangle_slice(t, vec_sub(heights, vec(level, level, level)), ends) &&
+        segment_clip(&cutter->face, cutter->normal, ends, s.end)) {
+        PUSH(cutter->segments,
+             (Segment){{vec_step(s.end[0], cutter->normal, -level), vec_step(s.end[1], cutter->normal, -level)}});
+    }
+}
+
+void cutter_finish(Cutter *cutter) {
+    Polygon whole;
+    polygon_set(&whole, cutter->face.corner, 3);
+    cutter_cut(cutter, &whole);
 }

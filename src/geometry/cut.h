@@ -13,8 +13,19 @@ typedef struct {
     double noise; // lengths below this are rounding errors, in mm
     void (*take)(void *context, const Polygon *piece);
     void *context;
+    // If set, only the pieces that it keeps are taken, and a cut between two of them may be undone.
+    bool (*keeps)(void *context, const Polygon *piece);
     ARRAY(Segment) segments;
+    Triangle face; // see cutter_start
 } Cutter;
 
 // Uses up the segments.
 void cutter_cut(Cutter *cutter, const Polygon *polygon);
+
+// To cut a face where other triangles pass through it: start, add the sections, and finish. False if it has no area.
+bool cutter_start(Cutter *cutter, const Triangle *face);
+// Of a triangle's corners over the face.
+Vec3 cutter_heights(const Cutter *cutter, const Triangle *t);
+// Where the triangle, whose corners have these heights, passes over the face at this level.
+void cutter_add_section(Cutter *cutter, const Triangle *t, Vec3 heights, double level);
+void cutter_finish(Cutter *cutter);

@@ -9,14 +9,8 @@ typedef struct {
     Vec8 translation;
 } Motion8;
 
-// One lane of a node.
 typedef struct {
-    const TreeNode *node;
-    int lane;
-} Branch;
-
-typedef struct {
-    Branch side[2];
+    TreeBranch side[2];
     float gap; // less the slack, where that counts
 } BranchPair;
 
@@ -109,7 +103,7 @@ SIMD_INLINE unsigned near_lanes(const Packet *one, const Packet *many, Float8 re
     return near & (near ? bits8(over_many * over_many + edge_gap2(many, one) <= reach2) : 0);
 }
 
-SIMD_INLINE bool visit_leaves(const Walker *walker, Branch branch_a, Branch branch_b) {
+SIMD_INLINE bool visit_leaves(const Walker *walker, TreeBranch branch_a, TreeBranch branch_b) {
     PairWalk *walk = walker->walk;
     int leaf_a = ~branch_a.node->child[branch_a.lane];
     int leaf_b = ~branch_b.node->child[branch_b.lane];
@@ -162,14 +156,14 @@ SIMD_INLINE bool visit_leaves(const Walker *walker, Branch branch_a, Branch bran
     return true;
 }
 
-SIMD_INLINE float size_of(Branch branch) {
+SIMD_INLINE float size_of(TreeBranch branch) {
     const Float8 *half = branch.node->half.at;
     return half[0][branch.lane] + half[1][branch.lane] + half[2][branch.lane];
 }
 
 // Opens one side of the pair, and pushes its children that are near the other side, the nearest last.
 SIMD_INLINE int push_children(const Walker *walker, BranchPair pair, int side, BranchPair *stack) {
-    Branch other = pair.side[!side];
+    TreeBranch other = pair.side[!side];
     const TreeNode *node = &walker->surface[side]->tree.nodes[pair.side[side].node->child[pair.side[side].lane]];
     Vec8 centre = vec8_lane(&other.node->centre, other.lane);
     Vec8 half = vec8_lane(&other.node->half, other.lane);
@@ -185,7 +179,7 @@ SIMD_INLINE int push_children(const Walker *walker, BranchPair pair, int side, B
         for (; ordered && at > 0 && stack[at - 1].gap < gap[lane]; at--) {
             stack[at] = stack[at - 1];
         }
-        stack[at].side[side] = (Branch){node, lane};
+        stack[at].side[side] = (TreeBranch){node, lane};
         stack[at].side[!side] = other;
         stack[at].gap = gap[lane];
     }
@@ -207,14 +201,17 @@ bool SIMD_NAME(walk_pairs)(PairWalk *walk) {
                      walk->with_sag ? 1 : 0};
     TreeNode tops[2] = {above_root(&walk->a->tree), above_root(&walk->b->tree)};
     BranchPair stack[2 * TREE_STACK];
-    stack[0] = (BranchPair){{{&tops[0], 0}, {&tops[1], 0}}, 0};
+    stack[0] = (BranchPair){{walk->from.node ? walk->from : (TreeBranch){&tops[0], 0}, {&tops[1], 0}}, 0};
     for (int count = 1; count;) {
         BranchPair pair = stack[--count];
-        if (pair.gap > reach_of(&walker)) {
+        int child_a = pair.side[0].node->child[pair.side[0].lane];
+        int child_b = pair.side[1].node->child[pair.side[1].lane];
+        if (pair.gap > reach_of(&walker) ||
+            (walk->labels && walk->labels[child_a] >= 0 && walk->labels[child_a] == walk->labels[child_b])) {
             continue;
         }
-        bool a_is_leaf = pair.side[0].node->child[pair.side[0].lane] < 0;
-        bool b_is_leaf = pair.side[1].node->child[pair.side[1].lane] < 0;
+        bool a_is_leaf = child_a < 0;
+        bool b_is_leaf = child_b < 0;
         if (!a_is_leaf && (b_is_leaf || size_of(pair.side[0]) > size_of(pair.side[1]))) {
             count += push_children(&walker, pair, 0, stack + count);
         } else if (!b_is_leaf) {

@@ -56,6 +56,9 @@ typedef struct PairWalk {
     // Gets both triangles in b's frame. Returns false to end the walk.
     bool (*visit)(struct PairWalk *walk, const int faces[2], const Triangle triangles[2]);
     void *context;
+    TreeBranch from; // if set, the rest of `a` is left out
+    // If set, `a` is `b`. By child, which may be negative: two branches with one label of 0 or more are not paired.
+    const int *labels;
 } PairWalk;
 
 // False if `visit` ended it.

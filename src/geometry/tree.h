@@ -36,6 +36,12 @@ typedef struct {
     float slack; // the most that any item has
 } Tree;
 
+// One lane of a node.
+typedef struct {
+    const TreeNode *node;
+    int lane;
+} TreeBranch;
+
 // An item's box, and in `slack` how much further its neighbourhood reaches. Any thread may call it.
 typedef Box (*ItemBox)(const void *items, int item, float *slack);
 

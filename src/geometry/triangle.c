@@ -1,45 +1,10 @@
 #include "geometry/triangle.h"
 
-// Where the plane through `origin` with normal `span` cuts the triangle's edges.
-static bool slice(const Triangle *t, Vec3 origin, Vec3 span, Vec3 ends[2]) {
-    double height[3];
-    for (int k = 0; k < 3; k++) {
-        height[k] = vec_dot(vec_sub(t->corner[k], origin), span);
-    }
-    int found = 0;
-    for (int k = 0; k < 3; k++) {
-        int next = next_corner(k);
-        if ((height[k] > 0) != (height[next] > 0)) {
-            ends[found++] = vec_mix(t->corner[k], t->corner[next], height[k] / (height[k] - height[next]));
-        }
-    }
-    return found == 2;
-}
-
 bool triangles_cross(const Triangle *a, const Triangle *b, Vec3 segment[2]) {
     Vec3 span = triangle_span(b);
     Vec3 ends[2];
-    if (!slice(a, b->corner[0], span, ends)) {
-        return false;
-    }
-    double enter = 0;
-    double leave = 1;
-    for (int k = 0; k < 3; k++) {
-        Vec3 inward = vec_cross(span, vec_sub(b->corner[next_corner(k)], b->corner[k]));
-        double first = vec_dot(vec_sub(ends[0], b->corner[k]), inward);
-        double last = vec_dot(vec_sub(ends[1], b->corner[k]), inward);
-        if (first < 0 && last < 0) {
-            return false;
-        }
-        if (first < 0) {
-            enter = greater(enter, first / (first - last));
-        } else if (last < 0) {
-            leave = lesser(leave, first / (first - last));
-        }
-    }
-    segment[0] = vec_mix(ends[0], ends[1], enter);
-    segment[1] = vec_mix(ends[0], ends[1], leave);
-    return enter <= leave && !span_is_noise(b, vec_length2(span));
+    return triangle_slice(a, triangle_heights(a, b->corner[0], span), ends) && segment_clip(b, span, ends, segment) &&
+           !span_is_noise(b, vec_length2(span));
 }
 
 static void keep_closer(Vec3 on_a, Vec3 on_b, double *least2, Vec3 points[2]) {

@@ -70,6 +70,47 @@ static inline __attribute__((always_inline)) Vec3 triangle_nearest(const Triangl
     return best;
 }
 
+// Of its corners over a plane, in lengths of `normal`.
+static inline Vec3 triangle_heights(const Triangle *t, Vec3 origin, Vec3 normal) {
+    return vec(vec_dot(vec_sub(t->corner[0], origin), normal), vec_dot(vec_sub(t->corner[1], origin), normal),
+               vec_dot(vec_sub(t->corner[2], origin), normal));
+}
+
+// Where its edges pass through a plane, given its corners' heights over that.
+static inline bool triangle_slice(const Triangle *t, Vec3 heights, Vec3 ends[2]) {
+    const double *height = heights.at;
+    int found = 0;
+    for (int k = 0; k < 3; k++) {
+        int next = next_corner(k);
+        if ((height[k] > 0) != (height[next] > 0)) {
+            ends[found++] = vec_mix(t->corner[k], t->corner[next], height[k] / (height[k] - height[next]));
+        }
+    }
+    return found == 2;
+}
+
+// The part of a segment that lies over or under a triangle. `normal` is the triangle's, of any length.
+static inline bool segment_clip(const Triangle *t, Vec3 normal, const Vec3 ends[2], Vec3 clipped[2]) {
+    double enter = 0;
+    double leave = 1;
+    for (int k = 0; k < 3; k++) {
+        Vec3 inward = vec_cross(normal, vec_sub(t->corner[next_corner(k)], t->corner[k]));
+        double first = vec_dot(vec_sub(ends[0], t->corner[k]), inward);
+        double last = vec_dot(vec_sub(ends[1], t->corner[k]), inward);
+        if (first < 0 && last < 0) {
+            return false;
+        }
+        if (first < 0) {
+            enter = greater(enter, first / (first - last));
+        } else if (last < 0) {
+            leave = lesser(leave, first / (first - last));
+        }
+    }
+    clipped[0] = vec_mix(ends[0], ends[1], enter);
+    clipped[1] = vec_mix(ends[0], ends[1], leave);
+    return enter <= leave;
+}
+
 // The segment along which two triangles pass through each other. Coplanar triangles do not cross.
 bool triangles_cross(const Triangle *a, const Triangle *b, Vec3 segment[2]);
 

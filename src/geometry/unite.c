@@ -1,224 +1,227 @@
+// Each face is judged a little above and below itself, so that bodies that only touch bury each other too.
 #include "geometry/unite.h"
 
-#include "base/buckets.h"
 #include "base/groups.h"
+#include "base/parallel.h"
 #include "geometry/cut.h"
+#include "geometry/offcuts.h"
+#include "geometry/sweep.h"
 
-// Each face is judged a little above and below itself, so that bodies that only touch bury each other too.
-
-typedef struct {
-    int faces[2];
-    Segment segment;
-} Seam;
+typedef enum { UNDISTURBED, EXPOSED, HIDDEN } FaceState; // a hidden face is buried, or was cut into pieces
 
 typedef struct {
     const Shells *shells;
     const Surface *surface;
     double lift;
-    int main_shell;
-    int face; // the one being worked on
-    Box box;
-    Vec3 normal;
-    ARRAY(Seam) seams; // each lies in its first face
-    bool *flush;       // by face: it lies in the plane of a face of another shell nearby
-    bool repeated;
-    Vec3 point;
-    MeshBuilder skin;
-    ARRAY(float) sag;
+    const int *labels;
+    unsigned char *states; // by face
+} Bodies;
+
+// The work on one run of faces.
+typedef struct {
+    const Bodies *bodies;
+    int face;
+    const IntArray *near; // the faces of other shells that may touch it are among these
+    Cutter cutter;
+    MeshBuilder pieces; // the exposed ones; see offcuts.h
+    IntArray sources;   // the face that each is from
     double buried_area;
-} Union;
+} Run;
 
-static void add_seams(Union *u, int face, int other) {
-    Triangle flat = mesh_triangle(&u->shells->mesh, face);
-    Triangle crossed = mesh_triangle(&u->shells->mesh, other);
-    Vec3 normal = triangle_normal(&flat);
-    if (fabs(vec_dot(triangle_normal(&crossed), normal)) > 0.99 &&
-        fabs(vec_dot(vec_sub(triangle_centre(&crossed), flat.corner[0]), normal)) <= 2 * u->lift) {
-        u->flush[face] = u->flush[other] = true;
-    }
-    for (int side = -1; side <= 1; side += 2) {
-        Rigid lift = rigid_shift(vec_scale(normal, side * u->lift));
-        Triangle lifted = triangle_moved(&flat, &lift);
-        Seam seam = {.faces = {face, other}};
-        if (triangles_cross(&lifted, &crossed, seam.segment.end)) {
-            for (int k = 0; k < 2; k++) {
-                seam.segment.end[k] = vec_sub(seam.segment.end[k], lift.translation);
+// Where two bodies are flush, the first one's face stands for both.
+static bool has_twin(const Run *run, Vec3 point) {
+    const Shells *shells = run->bodies->shells;
+    for (int i = 0; i < run->near->count; i++) {
+        int other = run->near->items[i];
+        if (shells->shell[other] < shells->shell[run->face]) {
+            Triangle t = mesh_triangle(&shells->mesh, other);
+            if (vec_distance(triangle_nearest(&t, point), point) <= run->bodies->lift &&
+                vec_dot(triangle_normal(&t), run->cutter.normal) > 0.99) {
+                return true;
             }
-            PUSH(u->seams, seam);
         }
     }
+    return false;
 }
 
-static void meet_face(void *context, int other) {
-    Union *u = context;
-    if (u->shells->shell[other] == u->shells->shell[u->face]) {
-        return;
-    }
-    Triangle t = mesh_triangle(&u->shells->mesh, other);
-    if (box_distance(triangle_box(&t), u->box) <= 2 * u->lift) { // the tree offers whole leaves
-        add_seams(u, u->face, other);
-        if (u->shells->shell[other] == u->main_shell) {
-            add_seams(u, other, u->face);
-        }
-    }
-}
-
-// The largest shell is only ever met from the others, which keeps a large part with a small flaw cheap.
-static bool find_seams(Union *u) {
-    const Shells *shells = u->shells;
-    int *sizes = NEW(int, shells->shell_count);
-    for (int f = 0; f < shells->mesh.faces.count; f++) {
-        if (++sizes[shells->shell[f]] > sizes[u->main_shell]) {
-            u->main_shell = shells->shell[f];
-        }
-    }
-    bool several = sizes[u->main_shell] < shells->mesh.faces.count;
-    free(sizes);
-    u->flush = several ? NEW(bool, shells->mesh.faces.count) : NULL;
-    double reach = 2 * u->lift;
-    for (u->face = 0; u->face < shells->mesh.faces.count; u->face++) {
-        if (shells->shell[u->face] != u->main_shell) {
-            Triangle t = mesh_triangle(&shells->mesh, u->face);
-            u->box = triangle_box(&t);
-            tree_visit_near(&u->surface->tree, u->box, &reach, meet_face, u);
-        }
-    }
-    return several;
-}
-
-static void look_for_twin(void *context, int other) {
-    Union *u = context;
-    Triangle t = mesh_triangle(&u->shells->mesh, other);
-    u->repeated = u->repeated || (u->shells->shell[other] < u->shells->shell[u->face] &&
-                                  vec_dot(triangle_normal(&t), u->normal) > 0.99 &&
-                                  vec_distance(triangle_nearest(&t, u->point), u->point) <= u->lift);
-}
-
-static bool is_exposed(Union *u, Vec3 point) {
-    if (surface_winding(u->surface, vec_step(point, u->normal, u->lift)) > 0) {
+static bool is_exposed(const Run *run, Vec3 point) {
+    const Bodies *bodies = run->bodies;
+    if (surface_winding(bodies->surface, vec_step(point, run->cutter.normal, bodies->lift)) > 0) {
         return false;
     }
-    int behind = surface_winding(u->surface, vec_step(point, u->normal, -u->lift));
-    u->repeated = false;
-    if (behind > 1) { // two bodies are flush here, and the first one's face stands for both
-        u->point = point;
-        tree_visit_near(&u->surface->tree, (Box){point, point}, &u->lift, look_for_twin, u);
+    bool is_cap = run->face >= bodies->shells->first_cap;
+    bool twinned = has_twin(run, point);
+    if (!is_cap && !twinned) {
+        return true;
     }
-    return !u->repeated && (behind > 0 || u->face < u->shells->first_cap);
+    int behind = surface_winding(bodies->surface, vec_step(point, run->cutter.normal, -bodies->lift));
+    return !(twinned && behind > 1) && (behind > 0 || !is_cap);
 }
 
-static void settle(Union *u, const Polygon *piece, bool exposed) {
-    if (!exposed) {
-        u->buried_area += vec_length(polygon_span(piece)) / 2;
-        return;
-    }
+static bool judge_piece(void *context, const Polygon *piece) {
+    Run *run = context;
+    bool exposed = is_exposed(run, polygon_centre(piece));
+    run->buried_area += exposed ? 0 : vec_length(polygon_span(piece)) / 2;
+    return exposed;
+}
+
+static void keep_piece(void *context, const Polygon *piece) {
+    Run *run = context;
+    int vertices[POLYGON_CORNERS];
+    offcut_number(piece, run->bodies->shells->mesh.faces.items[run->face], &run->cutter.face, &run->pieces, vertices);
     for (int k = 2; k < piece->count; k++) {
-        mesh_builder_triangle(&u->skin, &(Triangle){{piece->corner[0], piece->corner[k - 1], piece->corner[k]}});
+        mesh_add_face(&run->pieces.mesh, (Face){{vertices[0], vertices[k - 1], vertices[k]}});
     }
-    while (u->sag.count < u->skin.mesh.faces.count) {
-        PUSH(u->sag, (float)surface_sag(u->surface, u->face));
+    while (run->sources.count < run->pieces.mesh.faces.count) {
+        PUSH(run->sources, run->face);
     }
 }
 
-static void judge_piece(void *context, const Polygon *piece) {
-    settle(context, piece, is_exposed(context, polygon_centre(piece)));
+// A face that no other shell comes near is left for later.
+static void cut_face(void *context, int face, const IntArray *near) {
+    Run *run = context;
+    const Bodies *bodies = run->bodies;
+    const Shells *shells = bodies->shells;
+    bool has_area = false;
+    for (int i = 0; i < near->count; i++) {
+        if (shells->shell[near->items[i]] == shells->shell[face]) {
+            continue;
+        }
+        if (bodies->states[face] == UNDISTURBED) {
+            Triangle own = mesh_triangle(&shells->mesh, face);
+            has_area = cutter_start(&run->cutter, &own);
+            bodies->states[face] = HIDDEN;
+        }
+        Triangle t = mesh_triangle(&shells->mesh, near->items[i]);
+        Vec3 heights = cutter_heights(&run->cutter, &t);
+        for (int side = -1; has_area && side <= 1; side += 2) {
+            cutter_add_section(&run->cutter, &t, heights, side * bodies->lift);
+        }
+    }
+    if (has_area) {
+        run->face = face;
+        run->near = near;
+        cutter_finish(&run->cutter);
+    }
 }
 
-static Triangle turn_to_face(Union *u, int face) {
-    Triangle t = mesh_triangle(&u->shells->mesh, face);
-    u->face = face;
-    u->normal = triangle_normal(&t);
-    return t;
+static void cut_run(void *context, int index) {
+    Run run = ((Run *)context)[index]; // a copy, since neighbours in the list share cache lines
+    const Bodies *bodies = run.bodies;
+    run.cutter = (Cutter){.noise = bodies->lift / 1000, .take = keep_piece, .context = &run, .keeps = judge_piece};
+    sweep_run((PairWalk){bodies->surface, bodies->surface, rigid_identity(), bodies->lift, .labels = bodies->labels},
+              index, cut_face, &run);
+    free(run.cutter.segments.items);
+    free(run.pieces.slots);
+    ((Run *)context)[index] = run;
 }
 
-// Beside a flush face the verdict can change at an edge, with no seam to show it.
-static bool is_undisturbed(const Union *u, const Buckets *seams, int face) {
-    return !buckets_size(seams, face) && !u->flush[face];
-}
-
-// Whether each uncut face is exposed. Those that are joined share one verdict, taken on the largest of them.
-static bool *judge_uncut(Union *u, const Buckets *seams) {
-    const Shells *shells = u->shells;
+// Undisturbed faces that are joined share one verdict, taken on the largest of them. Returns the buried area.
+static double judge_undisturbed(const Bodies *bodies) {
+    const Shells *shells = bodies->shells;
+    unsigned char *states = bodies->states;
     int count = shells->mesh.faces.count;
     int *region = groups_create(count);
     for (int edge = 0; edge < 3 * shells->given_faces; edge++) {
         int other = shells->across[edge];
-        if (other > edge && is_undisturbed(u, seams, edge / 3) && is_undisturbed(u, seams, other / 3)) {
+        if (other > edge && states[edge / 3] == UNDISTURBED && states[other / 3] == UNDISTURBED) {
             groups_join(region, edge / 3, other / 3);
         }
     }
-    Ranked *largest = NEW(Ranked, count);
-    for (int f = 0; f < count; f++) {
-        Triangle t = mesh_triangle(&shells->mesh, f);
-        Ranked *best = &largest[groups_find(region, f)];
-        *best = triangle_area(&t) >= best->key ? (Ranked){triangle_area(&t), f} : *best;
-    }
-    bool *exposed = NEW(bool, count);
-    for (int f = 0; f < count; f++) {
-        if (groups_find(region, f) < f) {
-            exposed[f] = exposed[groups_find(region, f)];
-        } else if (!buckets_size(seams, f)) {
-            Triangle t = turn_to_face(u, largest[f].index);
-            exposed[f] = is_exposed(u, triangle_centre(&t));
+    typedef struct {
+        Ranked largest;
+        double area;
+        bool exposed;
+    } Region;
+    ARRAY(Region) regions = {0};
+    RESERVE(regions, 1);
+    for (int f = 0; f < count; f++) { // a face's parent comes before it, and so has its region's number by now
+        if (states[f] == UNDISTURBED) {
+            if (region[f] == f) {
+                PUSH(regions, (Region){0});
+            }
+            region[f] = region[f] == f ? regions.count - 1 : region[region[f]];
+            Triangle t = mesh_triangle(&shells->mesh, f);
+            double area = triangle_area(&t);
+            Region *own = &regions.items[region[f]];
+            *own = (Region){area >= own->largest.key ? (Ranked){area, f} : own->largest, own->area + area};
         }
     }
-    free(largest);
+    double buried_area = 0;
+    for (Region *own = regions.items; own < regions.items + regions.count; own++) {
+        Triangle t = mesh_triangle(&shells->mesh, own->largest.index);
+        Run run = {bodies, own->largest.index, &(IntArray){0}, {triangle_normal(&t)}};
+        own->exposed = is_exposed(&run, triangle_centre(&t));
+        buried_area += own->exposed ? 0 : own->area;
+    }
+    for (int f = 0; f < count; f++) {
+        states[f] = states[f] == UNDISTURBED && regions.items[region[f]].exposed ? EXPOSED : HIDDEN;
+    }
+    free(regions.items);
     free(region);
-    return exposed;
+    return buried_area;
 }
 
-// Either only the faces that are uncut and exposed, or only the rest.
-static void settle_faces(Union *u, const Buckets *seams, const bool *exposed, bool plain) {
-    Cutter cutter = {.noise = u->lift / 1000, .take = judge_piece, .context = u};
-    for (int f = 0; f < u->shells->mesh.faces.count; f++) {
-        int seam_count = buckets_size(seams, f);
-        if ((exposed[f] && !seam_count) != plain) {
-            continue;
-        }
-        Triangle t = turn_to_face(u, f);
-        Polygon whole;
-        polygon_set(&whole, t.corner, 3);
-        for (int i = 0; i < seam_count; i++) {
-            PUSH(cutter.segments, u->seams.items[buckets_at(seams, f)[i]].segment);
-        }
-        cutter.normal = u->normal;
-        if (seam_count) {
-            cutter_cut(&cutter, &whole);
-        } else {
-            settle(u, &whole, plain);
+// False if nothing is left.
+static bool gather_skin(const Bodies *bodies, const Run *runs, int run_count, Mesh *gathered, float **sag) {
+    const Mesh *mesh = &bodies->shells->mesh;
+    int most_faces = mesh->faces.count;
+    int most_vertices = mesh->vertices.count;
+    for (const Run *run = runs; run < runs + run_count; run++) {
+        most_faces += run->sources.count;
+        most_vertices += run->pieces.mesh.vertices.count;
+    }
+    Mesh skin = {0};
+    RESERVE(skin.faces, most_faces);
+    RESERVE(skin.vertices, most_vertices);
+    *sag = NEW_UNSET(float, most_faces);
+    mesh_append(&skin, &(Mesh){mesh->vertices}, rigid_identity());
+    for (int f = 0; f < mesh->faces.count; f++) {
+        if (bodies->states[f] == EXPOSED) {
+            (*sag)[skin.faces.count] = (float)surface_sag(bodies->surface, f);
+            PUSH(skin.faces, mesh->faces.items[f]);
         }
     }
-    free(cutter.segments.items);
+    for (const Run *run = runs; run < runs + run_count; run++) {
+        for (int f = 0; f < run->sources.count; f++) {
+            (*sag)[skin.faces.count] = (float)surface_sag(bodies->surface, run->sources.items[f]);
+            PUSH(skin.faces, offcut_placed(run->pieces.mesh.faces.items[f], 0, skin.vertices.count));
+        }
+        mesh_append(&skin, &(Mesh){run->pieces.mesh.vertices}, rigid_identity());
+    }
+    *gathered = mesh_builder_finish(&(MeshBuilder){skin});
+    if (!skin.faces.count) {
+        mesh_free(gathered);
+        free(*sag);
+    }
+    return skin.faces.count > 0;
 }
 
 bool shells_unite(const Shells *shells, const Surface *surface, double grain, Mesh *skin, float **sag) {
-    Union u = {.shells = shells, .surface = surface, .lift = 2 * grain};
-    if (shells->shell_count == 1 || !find_seams(&u)) {
+    if (shells->shell_count == 1) {
         return false;
     }
-    int *keys = NEW(int, u.seams.count);
-    for (int i = 0; i < u.seams.count; i++) {
-        keys[i] = u.seams.items[i].faces[0];
+    GroupLabels labels = sweep_labels(surface, shells->shell);
+    Bodies bodies = {shells, surface, 2 * grain, labels.of_child, NEW(unsigned char, shells->mesh.faces.count)};
+    int run_count = sweep_run_count(surface);
+    Run *runs = NEW(Run, run_count);
+    for (int i = 0; i < run_count; i++) {
+        runs[i].bodies = &bodies;
     }
-    Buckets seams = buckets_create(keys, u.seams.count, shells->mesh.faces.count);
-    bool *exposed = judge_uncut(&u, &seams);
-    settle_faces(&u, &seams, exposed, false);
-    bool buried = u.buried_area > 1e-4 * mesh_area(&shells->mesh); // less is only the dust along seams
-    if (buried) {
-        settle_faces(&u, &seams, exposed, true);
+    parallel_for(run_count, cut_run, runs);
+    double buried_area = judge_undisturbed(&bodies);
+    for (int i = 0; i < run_count; i++) {
+        buried_area += runs[i].buried_area;
     }
-    *skin = mesh_builder_finish(&u.skin);
-    buried = buried && skin->faces.count > 0;
-    if (buried) {
-        *sag = u.sag.items;
-    } else {
-        mesh_free(skin);
-        free(u.sag.items);
+    bool several = labels.of_child[0] < 0;
+    bool buried = several && buried_area > 1e-4 * mesh_area(&shells->mesh) && // less is only the dust along seams
+                  gather_skin(&bodies, runs, run_count, skin, sag);
+    for (int i = 0; i < run_count; i++) {
+        mesh_free(&runs[i].pieces.mesh);
+        free(runs[i].sources.items);
     }
-    free(exposed);
-    buckets_free(&seams);
-    free(keys);
-    free(u.flush);
-    free(u.seams.items);
+    free(runs);
+    free(bodies.states);
+    free(labels.storage);
     return buried;
 }
