@@ -16,6 +16,7 @@ typedef ARRAY(Face) Faces;
 typedef struct {
     Points vertices;
     Faces faces;
+    double most_grain; // if set, no coordinate was rounded by more, however large it is
 } Mesh;
 
 static inline Triangle mesh_triangle(const Mesh *mesh, int face) {

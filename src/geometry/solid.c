@@ -98,7 +98,7 @@ Solid *solid_create_bare(const Mesh *mesh, __typeof__(shells_create) *join) {
     Box box = mesh_box(mesh, rigid_identity());
     solid->to_part = rigid_shift(box_centre(box));
     solid->radius = box_radius(box);
-    solid->grain = grain_of(mesh, box);
+    solid->grain = lesser(grain_of(mesh, box), mesh->most_grain > 0 ? mesh->most_grain : INFINITY);
     Mesh centred = {0};
     mesh_append(&centred, mesh, rigid_inverse(solid->to_part));
     solid->shells = join(centred, solid->grain);

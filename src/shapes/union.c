@@ -1,6 +1,8 @@
 #include "shapes/union.h"
 
-enum { MOST_FACES = 3000000 }; // uniting and comparing so many takes minutes
+enum { MOST_FACES = 12000000 }; // two such shapes take gigabytes
+
+static const double POSE_GRAIN = 0.001; // mm; how far the rounding of a pose may move a part
 
 Mesh assembly_merged(const Assembly *assembly) {
     Mesh mesh = {0};
@@ -16,7 +18,10 @@ Part *assembly_as_part(const Assembly *assembly, Error *err) {
         return part_retain(component_part(assembly, 0));
     }
     long faces = 0;
+    double grain = POSE_GRAIN;
     for (int c = 0; c < count; c++) {
+        Box box = part_box(component_part(assembly, c));
+        grain = greater(grain, 1e-6 * (vec_length(box_centre(box)) + box_radius(box))); // a file keeps six digits
         faces += part_mesh(component_part(assembly, c))->faces.count;
     }
     if (!count || (count > 1 && faces > MOST_FACES)) {
@@ -26,5 +31,7 @@ Part *assembly_as_part(const Assembly *assembly, Error *err) {
                   faces, MOST_FACES);
         return NULL;
     }
-    return part_of_mesh(assembly_merged(assembly));
+    Mesh mesh = assembly_merged(assembly);
+    mesh.most_grain = grain;
+    return part_create(mesh, 0);
 }
