@@ -10,7 +10,7 @@ double overlap_tolerance(const Solid *a, const Solid *b, double requested) {
 
 // Mated faces lie exactly in one plane, where no crossing is well defined. A shift far below any tolerance, in a
 // direction that no real face contains, puts every face clearly on one side.
-static Rigid in_general_position(const Solid *a, const Solid *b, Rigid a_to_b) {
+Rigid solids_in_general_position(const Solid *a, const Solid *b, Rigid a_to_b) {
     Rigid motion = solid_motion(a, b, a_to_b);
     motion.translation = vec_step(motion.translation, vec(0.53771, 0.71339, 0.44917), 1e-9 * (a->radius + b->radius));
     return motion;
@@ -80,24 +80,19 @@ static Overlap examine(const Solid *a, const Solid *b, Rigid motion, double tole
 }
 
 bool solids_meet(const Solid *a, const Solid *b, Rigid a_to_b, double tolerance) {
-    Rigid motion = in_general_position(a, b, a_to_b);
+    Rigid motion = solids_in_general_position(a, b, a_to_b);
     Vec3 point;
     return surfaces_touch(&a->surface, &b->surface, motion, tolerance) || one_encloses(a, b, false, motion, &point);
 }
 
 Overlap overlap_of(const Solid *a, const Solid *b, Rigid a_to_b, double tolerance) {
-    return solids_meet(a, b, a_to_b, tolerance) ? examine(a, b, in_general_position(a, b, a_to_b), tolerance, true)
-                                                : (Overlap){.status = PAIR_CLEAR};
-}
-
-double overlap_volume(const Solid *a, const Solid *b, Rigid a_to_b) {
-    Common common = common_find(a, b, in_general_position(a, b, a_to_b));
-    common_free(&common);
-    return common.volume;
+    return solids_meet(a, b, a_to_b, tolerance)
+               ? examine(a, b, solids_in_general_position(a, b, a_to_b), tolerance, true)
+               : (Overlap){.status = PAIR_CLEAR};
 }
 
 Mesh overlap_region(const Solid *a, const Solid *b, Rigid a_to_b) {
-    Common common = common_find(a, b, in_general_position(a, b, a_to_b));
+    Common common = common_find(a, b, solids_in_general_position(a, b, a_to_b));
     Mesh region = {0};
     for (int s = 0; s < 2; s++) {
         const Side *side = &common.sides[s];
@@ -116,7 +111,7 @@ Mesh overlap_region(const Solid *a, const Solid *b, Rigid a_to_b) {
 }
 
 bool overlap_is_conflict(const Solid *a, const Solid *b, Rigid a_to_b, double tolerance) {
-    return examine(a, b, in_general_position(a, b, a_to_b), tolerance, false).status == PAIR_CONFLICT;
+    return examine(a, b, solids_in_general_position(a, b, a_to_b), tolerance, false).status == PAIR_CONFLICT;
 }
 
 Gap solids_gap(const Solid *a, const Solid *b, Rigid a_to_b, double limit) {

@@ -17,6 +17,8 @@ typedef struct {
     Vec3 escape; // the way for a to move that lessens the overlap fastest, in b's frame; zero if there is none
 } Overlap;
 
+// The motion between the solids' frames, shifted so slightly that no two faces lie in one plane.
+Rigid solids_in_general_position(const Solid *a, const Solid *b, Rigid a_to_b);
 // `requested` is negative for the default.
 double overlap_tolerance(const Solid *a, const Solid *b, double requested);
 Overlap overlap_of(const Solid *a, const Solid *b, Rigid a_to_b, double tolerance);
@@ -26,8 +28,6 @@ bool solids_meet(const Solid *a, const Solid *b, Rigid a_to_b, double tolerance)
 bool overlap_is_conflict(const Solid *a, const Solid *b, Rigid a_to_b, double tolerance);
 // A short translation of a, in b's frame, after which the pair is no conflict. False if none is found nearby.
 bool overlap_fix(const Solid *a, const Solid *b, Rigid a_to_b, double tolerance, const Overlap *overlap, Vec3 *shift);
-// Of the space that both fill.
-double overlap_volume(const Solid *a, const Solid *b, Rigid a_to_b);
 // The surface of the space that both fill, in b's frame, as loose triangles.
 Mesh overlap_region(const Solid *a, const Solid *b, Rigid a_to_b);
 // The least distance, with its points in b's frame; 0 when one solid is inside the other.

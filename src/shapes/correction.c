@@ -1,5 +1,7 @@
 #include "shapes/correction.h"
 
+#include "geometry/icp.h"
+
 static const struct {
     double scale;
     const char *cause;
@@ -34,7 +36,7 @@ static Shape *reshaped(const Shape *shape, double scale, int mirror) {
     for (int k = 0; k < 3; k++) {
         change.rotation.row[k].at[k] = k == mirror ? -scale : scale;
     }
-    Mesh mesh = {0};
+    Mesh mesh = {.most_grain = scale * part_mesh(shape->part)->most_grain};
     mesh_append_shaped(&mesh, part_mesh(shape->part), change);
     return shape_of_mesh(mesh);
 }
@@ -84,9 +86,39 @@ static void try_scale(Correction *best, const Pairing *placed, double scale) {
     adopt_if_better(best, scaled);
 }
 
+// The mean distance of points from a surface, where none counts for more than `most`.
+static double mean_distance(const Icp *icp, Rigid motion, double most) {
+    double sum = 0;
+    for (int i = 0; i < icp->count; i++) {
+        sum += surface_nearest(icp->surface, rigid_apply(motion, icp->points[i]), most).distance;
+    }
+    return sum / icp->count;
+}
+
+// A slight scale leaves the pose much as it is, so samples can tell whether a scaled copy is worth building.
+static bool scale_brings_nearer(const Fit *fit, double scale) {
+    const Pairing *pairing = &fit->pairing;
+    const Shape *own = pairing->of[CANDIDATE];
+    double close = pairing->tolerance + pairing_most_sag(pairing);
+    double most = close + fabs(scale - 1) * own->solid->radius;
+    Icp icp = {own->lattice.points,  own->lattice.counts[LEVEL_512],
+               own->lattice.normals, .surface = pairing->of[REFERENCE]->surface,
+               .reach = 2 * most,    .least_reach = close,
+               .rounds = 6,          .settled = pairing->floor};
+    double before = mean_distance(&icp, pairing->across[CANDIDATE], most);
+    Vec3 *scaled = NEW_UNSET(Vec3, icp.count);
+    for (int i = 0; i < icp.count; i++) {
+        scaled[i] = vec_mix(own->of_surface.centre, icp.points[i], scale);
+    }
+    icp.points = scaled;
+    double after = mean_distance(&icp, icp_fit(&icp, pairing->across[CANDIDATE]).motion, most);
+    free(scaled);
+    return after < 0.8 * before;
+}
+
 static double total(Vec3 v) { return v.x + v.y + v.z; }
 
-static void try_scales(Correction *best, const Pairing *placed) {
+static void try_scales(Correction *best, const Pairing *placed, const Fit *registered) {
     const Shape *own = placed->of[CANDIDATE];
     const Shape *other = placed->of[REFERENCE];
     double scale = sqrt(total(other->of_surface.spread) / total(own->of_surface.spread));
@@ -103,7 +135,8 @@ static void try_scales(Correction *best, const Pairing *placed) {
     double change = fabs(scale - (slip > 0 ? slip : 1)) / scale * other->solid->radius;
     bool explained = best->is_needed &&
                      best->fit.hausdorff.furthest.distance <= placed->tolerance + pairing_most_sag(&best->fit.pairing);
-    if (similar && !explained && change > placed->tolerance) {
+    if (similar && !explained && change > placed->tolerance &&
+        (fabs(scale - 1) > 0.03 || scale_brings_nearer(best->reshaped ? &best->fit : registered, scale))) {
         double step = pow(10, floor(log10(scale)) - 4);
         try_scale(best, placed, rint(scale / step) * step);
     }
@@ -114,7 +147,7 @@ Correction correction_find(const Fit *placed, const Fit *registered) {
     adopt_if_better(&best, (Correction){1, -1, .fit = *registered});
     if (best.fit.hausdorff.furthest.distance > placed->pairing.tolerance) {
         try_mirror(&best, registered, 1);
-        try_scales(&best, &placed->pairing);
+        try_scales(&best, &placed->pairing, registered);
     }
     best.motion = pairing_part_motion(&best.fit.pairing);
     return best;

@@ -1,6 +1,6 @@
 #include "shapes/fit.h"
 
-#include "geometry/overlap.h"
+#include "shapes/shared_volume.h"
 
 static double common_volume(const Pairing *pairing, double hausdorff) {
     const Solid *own = pairing->of[CANDIDATE]->solid;
@@ -13,7 +13,7 @@ static double common_volume(const Pairing *pairing, double hausdorff) {
             return (own->volume + other->volume - film) / 2;
         }
     }
-    return overlap_volume(own, other, pairing_part_motion(pairing));
+    return pairing_shared_volume(pairing);
 }
 
 Fit fit_with_volume(const Pairing *pairing, Hausdorff hausdorff) {

@@ -1,41 +1,30 @@
 #include "shapes/lumps.h"
 
 #include "base/groups.h"
-#include "geometry/adjacency.h"
 #include "shapes/shards.h"
 
 // The work on one kind of material. Deep shards form the lumps; the others only complete the surface of one.
 typedef struct {
+    const Pairing *pairing;
     const Shards *shards;
     bool missing;
-    Mesh mesh;      // of the deep shards, welded
-    IntArray shard; // by face
-    int *groups;    // of vertices
-    IntArray rim;   // the faces with an edge that no other shares
-    Vec3 origin;    // of the tree's frame
-    Tree tree;      // over the rim
+    int *groups;  // of vertices
+    IntArray rim; // the deep shards along a border of theirs
+    Vec3 origin;  // of the tree's frame
+    Tree tree;    // over the rim
     Lumps lumps;
 } Joining;
 
-static void weld(Joining *joining) {
-    MeshBuilder builder = {0};
-    for (int i = 0; i < joining->shards->count; i++) {
-        const Shard *shard = &joining->shards->items[i];
-        if (shard->deep && shard->missing == joining->missing) {
-            mesh_builder_triangle(&builder, &shard->triangle);
-            if (builder.mesh.faces.count > joining->shard.count) {
-                PUSH(joining->shard, i);
-            }
-        }
-    }
-    joining->mesh = mesh_builder_finish(&builder);
+static bool is_deep(const Joining *joining, const Shard *shard) {
+    return shard->deep && shard->missing == joining->missing;
 }
 
 static Box rim_box(const void *context, int item, float *slack) {
     const Joining *joining = context;
-    Triangle t = mesh_triangle(&joining->mesh, joining->rim.items[item]);
+    Triangle t = shard_triangle(joining->shards, &joining->shards->list.items[joining->rim.items[item]]);
     *slack = 0;
-    return box_moved(triangle_box(&t), rigid_shift(vec_scale(joining->origin, -1)));
+    Box box = triangle_box(&t);
+    return (Box){vec_sub(box.low, joining->origin), vec_sub(box.high, joining->origin)};
 }
 
 typedef struct {
@@ -49,12 +38,12 @@ typedef struct {
 static void touch(void *context, int item) {
     Probe *probe = context;
     Joining *joining = probe->joining;
-    int face = joining->rim.items[item];
-    int vertex = joining->mesh.faces.items[face].vertex[0];
+    const Shard *shard = &joining->shards->list.items[joining->rim.items[item]];
+    int vertex = shard->face.vertex[0];
     if (probe->joins && groups_find(joining->groups, vertex) == groups_find(joining->groups, probe->vertex)) {
         return;
     }
-    Triangle t = mesh_triangle(&joining->mesh, face);
+    Triangle t = shard_triangle(joining->shards, shard);
     double distance = vec_distance(triangle_nearest(&t, probe->point), probe->point);
     if (distance <= probe->reach && probe->joins) {
         groups_join(joining->groups, vertex, probe->vertex);
@@ -72,32 +61,43 @@ static int probe_rim(Probe probe) {
     return probe.vertex;
 }
 
+static uint32_t scrambled(int vertex) {
+    return (uint32_t)((uint64_t)vertex * 0x9e3779b97f4a7c15U * (uint64_t)(vertex | 1) >> 29);
+}
+
 // Shards of the two surfaces do not meet corner to corner, so along their rims they are joined by nearness.
 static void join(Joining *joining) {
-    const Mesh *mesh = &joining->mesh;
-    int *across = mesh_adjacency(mesh);
-    float *reach = NEW(float, mesh->vertices.count);
-    joining->groups = groups_create(mesh->vertices.count);
-    for (int edge = 0; edge < 3 * mesh->faces.count; edge++) {
-        groups_join(joining->groups, edge_from(mesh, edge), edge_to(mesh, edge));
-        if (across[edge] < 0) {
-            reach[edge_from(mesh, edge)] = joining->shards->items[joining->shard.items[edge / 3]].reach;
-            if (!joining->rim.count || joining->rim.items[joining->rim.count - 1] != edge / 3) {
-                PUSH(joining->rim, edge / 3);
-            }
+    const Shards *shards = joining->shards;
+    const Shard *list = shards->list.items;
+    joining->groups = groups_create(shards->vertices.count);
+    // Off a border, every edge to a vertex has one that leaves it the other way.
+    uint32_t *unpaired = NEW(uint32_t, shards->vertices.count);
+    for (int i = 0; i < shards->list.count; i++) {
+        const int *vertex = list[i].face.vertex;
+        for (int k = 0; k < 3 && is_deep(joining, &list[i]); k++) {
+            groups_join(joining->groups, vertex[k], vertex[next_corner(k)]);
+            unpaired[vertex[k]] += scrambled(vertex[next_corner(k)]) - scrambled(vertex[previous_corner(k)]);
+        }
+    }
+    for (int i = 0; i < shards->list.count; i++) {
+        const int *vertex = list[i].face.vertex;
+        if (is_deep(joining, &list[i]) && !unpaired[vertex[0]] + !unpaired[vertex[1]] + !unpaired[vertex[2]] <= 1) {
+            PUSH(joining->rim, i);
         }
     }
     if (joining->rim.count) {
-        joining->origin = mesh->vertices.items[0];
+        joining->origin = joining->pairing->of[REFERENCE]->solid->to_part.translation;
         joining->tree = tree_build(joining, joining->rim.count, rim_box);
     }
-    for (int v = 0; v < mesh->vertices.count; v++) {
-        if (reach[v] > 0) {
-            probe_rim((Probe){joining, mesh->vertices.items[v], reach[v], v, true});
+    for (int i = 0; i < 3 * joining->rim.count; i++) {
+        const Shard *shard = &list[joining->rim.items[i / 3]];
+        int v = shard->face.vertex[i % 3];
+        if (unpaired[v]) {
+            unpaired[v] = 0;
+            probe_rim((Probe){joining, shards->vertices.items[v], shard->reach, v, true});
         }
     }
-    free(reach);
-    free(across);
+    free(unpaired);
 }
 
 // Sums over a lump's shards, about the centre of the deep ones' box.
@@ -131,39 +131,45 @@ static Lump lump_of_sums(const Sums *sums, bool missing) {
                   vec_step(box_centre(sums->deep), sums->moment, volume != 0 ? 1 / volume : 0)};
 }
 
-static void add_shallow(Sums *sums, const Shard *shard) {
-    weigh(sums, &shard->triangle);
+static void add_shallow(Sums *sums, const Triangle *t, double reach) {
+    weigh(sums, t);
     for (int k = 0; k < 3; k++) {
-        Vec3 corner = shard->triangle.corner[k];
-        sums->box = box_holds(box_grown(sums->deep, shard->reach), corner) ? box_with(sums->box, corner) : sums->box;
+        Vec3 corner = t->corner[k];
+        sums->box = box_holds(box_grown(sums->deep, reach), corner) ? box_with(sums->box, corner) : sums->box;
     }
 }
 
 static void measure(Joining *joining) {
-    const Mesh *mesh = &joining->mesh;
-    const Shard *shards = joining->shards->items;
-    int *lump_of = NEW_UNSET(int, mesh->vertices.count);
+    const Shards *shards = joining->shards;
+    const Shard *end = shards->list.items + shards->list.count;
+    int *lump_of = NEW(int, shards->vertices.count); // by group, plus one
     ARRAY(Sums) all = {0};
     RESERVE(all, 1);
-    for (int v = 0; v < mesh->vertices.count; v++) {
-        int first = groups_find(joining->groups, v);
-        if (first == v) {
-            PUSH(all, (Sums){box_empty()});
+    for (const Shard *shard = shards->list.items; shard < end; shard++) {
+        if (is_deep(joining, shard)) {
+            int *lump = &lump_of[groups_find(joining->groups, shard->face.vertex[0])];
+            if (!*lump) {
+                PUSH(all, (Sums){box_empty()});
+                *lump = all.count;
+            }
+            Sums *sums = &all.items[*lump - 1];
+            Triangle t = shard_triangle(shards, shard);
+            sums->box = sums->deep = box_union(sums->deep, triangle_box(&t));
         }
-        lump_of[v] = first == v ? all.count - 1 : lump_of[first];
-        Sums *sums = &all.items[lump_of[v]];
-        sums->box = sums->deep = box_with(sums->deep, mesh->vertices.items[v]);
     }
-    for (int f = 0; f < mesh->faces.count; f++) {
-        Sums *sums = &all.items[lump_of[mesh->faces.items[f].vertex[0]]];
-        weigh(sums, &shards[joining->shard.items[f]].triangle);
-        sums->sure = sums->sure || shards[joining->shard.items[f]].sure;
-    }
-    for (const Shard *shard = shards; shard < shards + joining->shards->count; shard++) {
-        bool completes = !shard->deep && shard->missing == joining->missing;
-        int vertex = completes ? probe_rim((Probe){joining, triangle_centre(&shard->triangle), shard->reach, -1}) : -1;
-        if (vertex >= 0) {
-            add_shallow(&all.items[lump_of[vertex]], shard);
+    for (const Shard *shard = shards->list.items; shard < end; shard++) {
+        if (shard->missing != joining->missing) {
+            continue;
+        }
+        Triangle t = shard_triangle(shards, shard);
+        int vertex =
+            shard->deep ? shard->face.vertex[0] : probe_rim((Probe){joining, triangle_centre(&t), shard->reach, -1});
+        Sums *sums = vertex < 0 ? NULL : &all.items[lump_of[groups_find(joining->groups, vertex)] - 1];
+        if (shard->deep) {
+            weigh(sums, &t);
+            sums->sure = sums->sure || shard_is_sure(joining->pairing, shards, shard);
+        } else if (sums) {
+            add_shallow(sums, &t, shard->reach);
         }
     }
     for (int i = 0; i < all.count; i++) {
@@ -196,15 +202,12 @@ static void hollow_out(Lumps *lumps) {
 
 static void find_kind(void *context, int index) {
     Joining *joining = (Joining *)context + index;
-    weld(joining);
     join(joining);
     measure(joining);
     hollow_out(&joining->lumps);
     tree_free(&joining->tree);
     free(joining->rim.items);
     free(joining->groups);
-    free(joining->shard.items);
-    mesh_free(&joining->mesh);
 }
 
 // By falling volume. Equal ones come in the order of their places, not of their faces.
@@ -219,7 +222,7 @@ static int compare_lumps(const void *left, const void *right) {
 
 Lumps lumps_find(const Pairing *pairing) {
     Shards shards = shards_find(pairing);
-    Joining kinds[2] = {{&shards, true}, {&shards, false}};
+    Joining kinds[2] = {{pairing, &shards, true}, {pairing, &shards, false}};
     pairing_for(pairing, "finding differences", 2, find_kind, kinds);
     Lumps all = {0};
     for (int kind = 0; kind < 2; kind++) {
@@ -230,7 +233,7 @@ Lumps lumps_find(const Pairing *pairing) {
         }
         free(kinds[kind].lumps.items);
     }
-    free(shards.items);
+    shards_free(&shards);
     SORT(all.items, all.count, compare_lumps);
     return all;
 }

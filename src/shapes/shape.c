@@ -1,10 +1,12 @@
 #include "shapes/shape.h"
 
+#include "geometry/sweep.h"
+
 const char *const SIDE_NAMES[2] = {"candidate", "reference"};
 
 static void choose_surface(Shape *shape) {
     const Solid *solid = shape->solid;
-    bool united = solid->surface.mesh != &solid->shells.mesh;
+    bool united = shape_is_united(shape);
     shape->surface = &solid->surface;
     if (isnan(shape->bulk.volume) && !solid->shells.closed && !(united && shape->has_inside)) {
         shape->given = solid->shells.mesh;
@@ -95,6 +97,15 @@ Rigid pairing_part_motion(const Pairing *pairing) {
 void pairing_for(const Pairing *pairing, const char *stage, int count, ParallelWork work, void *context) {
     Error cancelled = {0}; // whoever owns the job asks it again
     (void)!job_for(pairing->job, stage, count, work, context, &cancelled);
+}
+
+int pairing_run_count(const Pairing *pairing) {
+    return sweep_run_count(&pairing->of[0]->solid->surface) + sweep_run_count(&pairing->of[1]->solid->surface);
+}
+
+SideRun pairing_run_at(const Pairing *pairing, int index) {
+    int first = sweep_run_count(&pairing->of[0]->solid->surface);
+    return index < first ? (SideRun){0, index} : (SideRun){1, index - first};
 }
 
 bool pairing_excuses(const Pairing *pairing, int side, Vec3 point, double distance, double tolerance) {

@@ -33,6 +33,8 @@ MUST_USE bool shapes_create(Part *const parts[2], Shape *shapes[2], Error *err);
 Shape *shape_of_mesh(Mesh mesh);
 void shape_destroy(Shape *shape);
 
+static inline bool shape_is_united(const Shape *shape) { return shape->solid->surface.mesh == &shape->solid->own_mesh; }
+
 // The candidate and the reference, with one laid on the other somehow.
 typedef struct {
     const Shape *of[2];
@@ -52,6 +54,15 @@ Rigid pairing_part_motion(const Pairing *pairing);
 Rigid pairing_to_report(const Pairing *pairing, int side);
 // A parallel for that reports progress.
 void pairing_for(const Pairing *pairing, const char *stage, int count, ParallelWork work, void *context);
+
+// A sweep of each solid's surface over the other's has this many runs in all.
+int pairing_run_count(const Pairing *pairing);
+
+typedef struct {
+    int side, run;
+} SideRun;
+
+SideRun pairing_run_at(const Pairing *pairing, int index);
 
 // The most that facets can sag from the curved faces that they stand for, both shapes' added.
 static inline double pairing_most_sag(const Pairing *pairing) {

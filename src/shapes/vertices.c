@@ -28,7 +28,7 @@ static Points exposed_vertices(const Shape *shape) {
     if (solid->shells.shell_count == 1) {
         return (Points){memory_copy(given->items, (size_t)given->count, sizeof(Vec3)), given->count, given->count};
     }
-    bool united = shape->surface->mesh == &solid->own_mesh;
+    bool united = shape_is_united(shape) && shape->surface == &solid->surface;
     Rigid to_solid = rigid_inverse(solid->to_part);
     MeshBuilder distinct = {0};
     for (int v = 0; v < given->count; v++) {
