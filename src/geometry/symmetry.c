@@ -1,7 +1,7 @@
 #include "geometry/symmetry.h"
 
 #include "base/random.h"
-#include "geometry/least_squares.h"
+#include "geometry/icp.h"
 #include "geometry/likeness.h"
 
 // A rotation fits if points of one surface land on the other, within the sag of both. Candidates come from the
@@ -81,23 +81,15 @@ static bool lands_on(const Shape *from, const Shape *to, Rigid motion, double to
 
 // Point-to-plane ICP, for the error that faceting puts into the centroid and the axes.
 static Rigid polished(const Shape *from, const Shape *to, Rigid motion) {
-    double lever = to->solid->radius;
-    for (int round = 0; round < 3; round++) {
-        LeastSquares problem = {.size = 6};
-        for (int i = 0; i < POLISH_PROBES; i++) {
-            Vec3 p = rigid_apply(motion, from->probes.items[i].point);
-            Nearest nearest = surface_nearest(&to->solid->surface, p, INFINITY);
-            Triangle t = mesh_triangle(to->solid->surface.mesh, nearest.face);
-            Vec3 n = vec_scale(triangle_normal(&t), from->tolerance / (from->tolerance + from->probes.items[i].sag));
-            Vec3 turn = vec_scale(vec_cross(p, n), 1 / lever);
-            least_squares_add(&problem, (double[]){n.x, n.y, n.z, turn.x, turn.y, turn.z},
-                              vec_dot(n, vec_sub(nearest.point, p)));
-        }
-        double twist[MOST_UNKNOWNS];
-        least_squares_solve(problem, 1e-5, twist);
-        motion = rigid_compose(rigid_from_twist(twist, vec(0, 0, 0), lever), motion);
+    Vec3 points[POLISH_PROBES];
+    double weights[POLISH_PROBES];
+    for (int i = 0; i < POLISH_PROBES; i++) {
+        points[i] = from->probes.items[i].point;
+        weights[i] = squared(from->tolerance / (from->tolerance + from->probes.items[i].sag));
     }
-    return motion;
+    Icp icp = {points,     POLISH_PROBES, .weights = weights, .surface = &to->solid->surface, .reach = INFINITY,
+               .rounds = 3};
+    return icp_fit(&icp, motion).motion;
 }
 
 static bool fits(const Shape *from, const Shape *to, Mat3 *rotation) {
