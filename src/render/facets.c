@@ -169,7 +169,14 @@ static void add_whole(Facets *facets, const Scene *scene, int item, const Vec3 *
         facing[count] = f;
         count += !sides || sides[f] * twice_area_of(&flat[v[0]], &flat[v[1]], &flat[v[2]]) >= 0;
     }
+    const int ahead = 12; // a large mesh whose faces come in no order would wait on memory at each
     for (int i = 0; i < count; i++) {
+        if (i + 2 * ahead < count) {
+            __builtin_prefetch(&mesh->faces.items[facing[i + 2 * ahead]]);
+            for (int k = 0; k < 3; k++) {
+                __builtin_prefetch(&flat[mesh->faces.items[facing[i + ahead]].vertex[k]]);
+            }
+        }
         const int *v = mesh->faces.items[facing[i]].vertex;
         add_triangle(facets, scene, &(Triangle){{flat[v[0]], flat[v[1]], flat[v[2]]}}, item, facing[i]);
     }

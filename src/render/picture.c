@@ -87,13 +87,20 @@ static Colour mean_of(const Picture *source, Rect block) {
 
 void picture_paste(Picture *picture, Rect to, const Picture *source, Rect from) {
     Rect kept = rect_common(to, picture_rect(picture));
+    int *lefts = NEW_UNSET(int, rect_width(kept) + 1);
+    for (int x = kept.left; x <= kept.right && !rect_is_empty(kept); x++) {
+        lefts[x - kept.left] = from.left + (x - to.left) * rect_width(from) / rect_width(to);
+    }
     for (int y = kept.top; y < kept.bottom; y++) {
         int top = from.top + (y - to.top) * rect_height(from) / rect_height(to);
         int bottom = most_of(top + 1, from.top + (y + 1 - to.top) * rect_height(from) / rect_height(to));
         for (int x = kept.left; x < kept.right; x++) {
-            int left = from.left + (x - to.left) * rect_width(from) / rect_width(to);
-            int right = most_of(left + 1, from.left + (x + 1 - to.left) * rect_width(from) / rect_width(to));
-            picture_row(picture, y)[x] = mean_of(source, (Rect){left, top, right, bottom});
+            int left = lefts[x - kept.left];
+            int right = lefts[x + 1 - kept.left];
+            bool single = right <= left + 1 && bottom == top + 1 && rect_holds(picture_rect(source), left, top);
+            picture_row(picture, y)[x] = single ? picture_row(source, top)[left]
+                                                : mean_of(source, (Rect){left, top, most_of(left + 1, right), bottom});
         }
     }
+    free(lefts);
 }
