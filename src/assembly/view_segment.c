@@ -35,10 +35,10 @@ static Vec3 chroma_of(Colour colour) {
                      1.0 / most_of(colour_brightness(colour), 1));
 }
 
-static bool colours_agree(Colour a, Colour b) {
-    return abs(colour_channel(a, 0) - colour_channel(b, 0)) <= SAME_BYTE &&
-           abs(colour_channel(a, 1) - colour_channel(b, 1)) <= SAME_BYTE &&
-           abs(colour_channel(a, 2) - colour_channel(b, 2)) <= SAME_BYTE;
+static inline bool colours_agree(Colour a, Colour b) {
+    return a == b || (abs(colour_channel(a, 0) - colour_channel(b, 0)) <= SAME_BYTE &&
+                      abs(colour_channel(a, 1) - colour_channel(b, 1)) <= SAME_BYTE &&
+                      abs(colour_channel(a, 2) - colour_channel(b, 2)) <= SAME_BYTE);
 }
 
 // Sorts the colours, merges equal ones, and leaves them commonest first, each as its index with its negated count.

@@ -1,5 +1,7 @@
 #include "eval/task_disguise.h"
 
+#include "base/parallel.h"
+
 static const double SAME_WAY = 0.01 * DEGREE;
 static const double LEAST_SIDE_SHARE = 0.05; // of the area round the main axis, below which a flat may be a mere facet
 
@@ -104,36 +106,64 @@ static int *weld_rounded(Mesh *mesh) {
     return places;
 }
 
+typedef struct {
+    const Mesh *mesh;
+    const int *places;
+    int *order;  // of the faces
+    Face *faces; // each starts as the numbers of its corners, in their new order
+} Shuffle;
+
+// Each fetch misses the cache, so nothing here branches on one.
+static void fetch_faces(void *context, int first, int end) {
+    const Shuffle *shuffle = context;
+    for (int f = first; f < end; f++) {
+        const int *own = shuffle->mesh->faces.items[shuffle->order[f]].vertex;
+        int *vertex = shuffle->faces[f].vertex;
+        shuffle->faces[f] = (Face){{own[vertex[0]], own[vertex[1]], own[vertex[2]]}};
+    }
+    for (int f = first; f < end; f++) {
+        int *vertex = shuffle->faces[f].vertex;
+        shuffle->faces[f] =
+            (Face){{shuffle->places[vertex[0]], shuffle->places[vertex[1]], shuffle->places[vertex[2]]}};
+    }
+}
+
 Mesh task_shuffle_mesh(Mesh mesh, Random *random) {
+    const int ahead = 16;
     int *places = weld_rounded(&mesh);
     int count = mesh.faces.count;
-    int *order = NEW(int, count);
-    random_order(random, order, count);
-    // In passes that do not branch on what they fetch, since each fetch misses the cache.
     Face *faces = NEW_UNSET(Face, count);
+    Shuffle shuffle = {&mesh, places, NEW(int, count), faces};
+    random_order(random, shuffle.order, count);
     for (int f = 0; f < count; f++) {
         int first = random_below(random, 3);
-        for (int k = 0; k < 3; k++) {
-            faces[f].vertex[k] = places[mesh.faces.items[order[f]].vertex[(first + k) % 3]];
-        }
+        faces[f] = (Face){{first, next_corner(first), previous_corner(first)}};
     }
-    free(order);
+    parallel_ranges(count, fetch_faces, &shuffle);
+    free(shuffle.order);
     memset(places, -1, sizeof(int) * (size_t)mesh.vertices.count);
     MeshBuilder shuffled = {0};
-    RESERVE(shuffled.mesh.vertices, mesh.vertices.count);
-    RESERVE(shuffled.mesh.faces, count);
-    for (int f = 0; f < count; f++) { // vertices are numbered as they are first used
-        for (int *vertex = faces[f].vertex; vertex < faces[f].vertex + 3; vertex++) {
-            if (places[*vertex] < 0) {
-                places[*vertex] = shuffled.mesh.vertices.count;
-                PUSH(shuffled.mesh.vertices, mesh.vertices.items[*vertex]);
+    IntArray firsts = {0}; // the vertices, as they are first used
+    shuffled.mesh.faces = (Faces){mesh.faces.items, 0, mesh.faces.capacity};
+    for (int f = 0; f < count; f++) {
+        for (int k = 0; k < 3; k++) {
+            __builtin_prefetch(&places[faces[f + ahead < count ? f + ahead : f].vertex[k]]);
+            int *place = &places[faces[f].vertex[k]];
+            if (*place < 0) {
+                *place = firsts.count;
+                PUSH(firsts, faces[f].vertex[k]);
             }
-            *vertex = places[*vertex];
+            faces[f].vertex[k] = *place;
         }
         mesh_add_face(&shuffled.mesh, faces[f]);
     }
     free(faces);
     free(places);
-    mesh_free(&mesh);
+    RESERVE(shuffled.mesh.vertices, firsts.count);
+    for (int v = 0; v < firsts.count; v++) {
+        PUSH(shuffled.mesh.vertices, mesh.vertices.items[firsts.items[v]]);
+    }
+    free(firsts.items);
+    free(mesh.vertices.items);
     return mesh_builder_finish(&shuffled);
 }

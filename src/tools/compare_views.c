@@ -1,5 +1,6 @@
 #include "assembly/view_compare.h"
 #include "eval/task.h"
+#include "render/canvas.h"
 #include "tools/picture_reply.h"
 #include "tools/tools.h"
 
@@ -60,6 +61,7 @@ static bool compare(Call *call, const Args *args, const References *references, 
 
 static bool run(Call *call, const void *given, Reply *reply, Error *err) {
     const Args *args = given;
+    canvas_warm_up(); // while the parts and the views are read
     const Assembly *assembly = call_assembly(call, &args->source, err);
     const char *folder = call->episode ? task_views_folder(true) : args->reference;
     IntArray entries = {0};
@@ -72,6 +74,7 @@ static bool run(Call *call, const void *given, Reply *reply, Error *err) {
         references_free(&references);
     }
     free(entries.items);
+    canvas_await_warm_up();
     return ok;
 }
 

@@ -17,10 +17,12 @@ static bool from_mesh(Call *call, const Source *source, const LocateRequest *req
     if (!opened) {
         return error_prefix(err, "reference");
     }
-    Mesh merged = assembly_merged(opened);
+    bool alone = opened->components.count == 1 && rigid_equal(component_pose(opened, 0), rigid_identity());
+    Mesh merged = alone ? (Mesh){0} : assembly_merged(opened);
+    const Mesh *mesh = alone ? part_mesh(component_part(opened, 0)) : &merged;
+    bool ok = (mesh->faces.count || error_set(err, "reference: it holds no triangles; give a mesh file")) &&
+              locate_in_mesh(request, mesh, located, err);
     assembly_release(opened);
-    bool ok = (merged.faces.count || error_set(err, "reference: it holds no triangles; give a mesh file")) &&
-              locate_in_mesh(request, &merged, located, err);
     mesh_free(&merged);
     return ok;
 }
