@@ -25,14 +25,15 @@ static char *put_digits(char *to, unsigned long number, int decimals) {
 char *digits_of_count(char *to, unsigned long count) { return put_digits(to, count, 0); }
 
 char *digits_of_real(char *to, double value, int significant) {
+    const double least = TENS[significant - 1];
     double size = fabs(value);
     int decimals = significant + 3; // as far as "%g" goes without an exponent
-    while (decimals > 0 && size * TENS[decimals] >= TENS[significant]) {
+    while (decimals > 0 && size * TENS[decimals] >= 10 * least) {
         decimals--;
     }
     double scaled = size * TENS[decimals];
     double whole = rint(scaled);
-    if (value != 0 && !(scaled > TENS[significant - 1] && whole < TENS[significant])) {
+    if (value != 0 && !(scaled > least && whole < 10 * least)) {
         return to + snprintf(to, DIGITS_BYTES, "%.*g", significant, value);
     }
     if (fabs(scaled - whole) == 0.5) { // a tie, unless the product was rounded onto it
