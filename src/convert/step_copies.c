@@ -99,6 +99,10 @@ StepNumbers step_numbers(const StepText *text, const StepBody *body) {
     }
     step_copy_end(text, &walk.reached);
     walk.numbers.form = hash_bytes(walk.form.bytes, walk.form.size);
+    const Points *points = &walk.numbers.points;
+    for (int i = 1; i < points->count; i++) {
+        walk.numbers.spread += vec_distance(points->items[i], points->items[0]) / points->count;
+    }
     free(walk.reached.entities.items);
     free(walk.form.bytes);
     return walk.numbers;
@@ -111,8 +115,9 @@ void step_numbers_free(StepNumbers *numbers) {
 }
 
 bool step_is_moved_copy(const StepNumbers *from, const StepNumbers *to, Rigid *motion) {
-    bool same = from->form == to->form && from->points.count && from->points.count == to->points.count &&
-                from->directions.count == to->directions.count && from->others.count == to->others.count;
+    bool same = from->form == to->form && fabs(from->spread - to->spread) <= LENGTH_NOISE && from->points.count &&
+                from->points.count == to->points.count && from->directions.count == to->directions.count &&
+                from->others.count == to->others.count;
     for (int i = 0; same && i < from->others.count; i++) {
         same = fabs(from->others.items[i] - to->others.items[i]) <= SHARE_NOISE * (1 + fabs(to->others.items[i]));
     }

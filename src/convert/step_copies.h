@@ -7,6 +7,7 @@
 typedef struct {
     uint64_t form; // the hash of the rest, without names
     Points points, directions;
+    double spread; // the points' mean distance from the first, which no motion changes
     ARRAY(double) others;
 } StepNumbers;
 

@@ -29,6 +29,7 @@ typedef struct {
     int *reached_by; // the latest product, plus one, to have the item as a body
     int *placed_in;  // by product: the latest product, plus one, that places it through a usage
     int *mapped_in;  // and through a mapped item
+    int *contexts;   // of representations, plus one, once asked for
     long items_seen;
 } Graph;
 
@@ -103,14 +104,21 @@ static BodyKind kind_of(const StepText *text, int item) {
     return kind;
 }
 
-static double unit_of(const StepText *text, int representation) {
-    return step_unit(text, step_context(text, representation));
+// It follows the list of items, which may hold a placement for each of thousands of uses.
+static int context_of(const Graph *graph, int representation) {
+    if (!graph->contexts[representation]) {
+        graph->contexts[representation] = 1 + step_context(graph->text, representation);
+    }
+    return graph->contexts[representation] - 1;
+}
+
+static Rigid placement_in(const Graph *graph, int representation, int placement) {
+    return step_placement(graph->text, placement, step_unit(graph->text, context_of(graph, representation)));
 }
 
 // From the frame of the one representation, in which `from` lies, to that of the other.
-static Rigid motion_between(const StepText *text, int from, int inner, int to, int outer) {
-    return rigid_compose(step_placement(text, to, unit_of(text, outer)),
-                         rigid_inverse(step_placement(text, from, unit_of(text, inner))));
+static Rigid motion_between(const Graph *graph, int from, int inner, int to, int outer) {
+    return rigid_compose(placement_in(graph, outer, to), rigid_inverse(placement_in(graph, inner, from)));
 }
 
 static bool report_missing(const StepText *text, int entity, Error *err) {
@@ -128,7 +136,7 @@ static bool add_mapped(Graph *graph, int place, int item, int outer, Rigid place
         return report_missing(text, item, err);
     }
     placement = rigid_compose(
-        placement, motion_between(text, step_follow(text, map, 0), inner, step_follow(text, item, 2), outer));
+        placement, motion_between(graph, step_follow(text, map, 0), inner, step_follow(text, item, 2), outer));
     int other = graph->product_of[inner] - 1;
     if (other < 0 || other == place) {
         return add_items(graph, place, inner, placement, depth + 1, err);
@@ -158,7 +166,7 @@ static bool add_items(Graph *graph, int place, int representation, Rigid placeme
         if (kind != BODY_NONE && (depth > 0 || graph->reached_by[item] != place + 1)) {
             graph->reached_by[item] = place + 1;
             PUSH(graph->found->products.items[place].bodies,
-                 (StepBody){kind, item, step_context(text, representation), placement});
+                 (StepBody){kind, item, context_of(graph, representation), placement});
         }
     }
     return true;
@@ -178,7 +186,8 @@ static int related_end(const StepText *text, int relationship, int end) {
 }
 
 // From the frame of the representation at that end to the other's. Some writers give the two placements crosswise.
-static Rigid related_motion(const StepText *text, int relationship, int end) {
+static Rigid related_motion(const Graph *graph, int relationship, int end) {
+    const StepText *text = graph->text;
     if (!step_is(text, relationship, TRANSFORMED)) {
         return rigid_identity();
     }
@@ -186,7 +195,7 @@ static Rigid related_motion(const StepText *text, int relationship, int end) {
     int outer = related_end(text, relationship, !end);
     int transformation = step_entity(text, step_last(step_fields(text, relationship, TRANSFORMED)));
     if (!step_is(text, transformation, "ITEM_DEFINED_TRANSFORMATION")) {
-        Rigid motion = step_placement(text, transformation, unit_of(text, outer));
+        Rigid motion = placement_in(graph, outer, transformation);
         return end ? rigid_inverse(motion) : motion;
     }
     int from = step_follow(text, transformation, 2 + end);
@@ -194,7 +203,7 @@ static Rigid related_motion(const StepText *text, int relationship, int end) {
     if (!has_item(text, inner, from) && has_item(text, inner, to) && has_item(text, outer, from)) {
         SWAP(from, to);
     }
-    return motion_between(text, from, inner, to, outer);
+    return motion_between(graph, from, inner, to, outer);
 }
 
 // Most systems keep the bodies in further representations, which are tied to the product's own.
@@ -206,7 +215,7 @@ static bool add_shape(Graph *graph, int place, int representation, Error *err) {
         bool places_a_product = next_link(graph, link, "CONTEXT_DEPENDENT_SHAPE_REPRESENTATION", &(int){0}) ||
                                 (graph->product_of[other] && step_is(graph->text, link, TRANSFORMED));
         if (ok && !places_a_product) {
-            ok = other ? add_items(graph, place, other, related_motion(graph->text, link, end), 0, err)
+            ok = other ? add_items(graph, place, other, related_motion(graph, link, end), 0, err)
                        : report_missing(graph->text, link, err);
         }
     }
@@ -255,7 +264,7 @@ static bool add_uses(Graph *graph, int place, bool placed, Error *err) {
                         graph->product_of[related_end(text, relationship, 1)] == child + 1;
         graph->placed_in[child] = place + 1;
         PUSH(products[place].uses,
-             (StepUse){usage_name(fields, products[child].name), child, related_motion(text, relationship, reversed)});
+             (StepUse){usage_name(fields, products[child].name), child, related_motion(graph, relationship, reversed)});
     }
     return true;
 }
@@ -384,7 +393,8 @@ static bool add_bare_shapes(Graph *graph, Error *err) {
 
 bool step_products(const StepText *text, StepProducts *found, Error *err) {
     int count = text->entities.count;
-    Graph graph = {text, found, .product_of = NEW(int, count), .reached_by = NEW(int, count)};
+    Graph graph = {text, found, .product_of = NEW(int, count), .reached_by = NEW(int, count),
+                   .contexts = NEW(int, count)};
     index_links(&graph);
     for (int e = 1; e < count; e++) {
         if (step_is(text, e, "PRODUCT_DEFINITION") ||
@@ -410,6 +420,7 @@ bool step_products(const StepText *text, StepProducts *found, Error *err) {
     free(graph.targets.items);
     free(graph.product_of);
     free(graph.reached_by);
+    free(graph.contexts);
     free(graph.placed_in);
     free(graph.mapped_in);
     return ok;
