@@ -1,10 +1,21 @@
 #include "geometry/triangulate.h"
 
+#include "geometry/flat_index.h"
+
 // One corner of the ring that is left to clip. A bridge to a hole visits its two ends twice.
 typedef struct {
     Vec2 at;
     int point, previous, next;
+    int again;   // another corner of the same point, or 0
+    bool joined; // to the outline
 } Corner;
+
+// The loops, while they are joined into one ring.
+typedef struct {
+    Corner *ring; // first the given points, then two corners for each bridge
+    int points, count;
+    FlatIndex edges; // as they were given, by the point that they start from
+} Loops;
 
 static bool same_place(Vec2 a, Vec2 b) { return a.x == b.x && a.y == b.y; }
 
@@ -18,37 +29,79 @@ static bool opens_toward(const Corner *ring, int corner, Vec2 target) {
     return turn_of(before, at, after) > 0 ? left_of_first && left_of_second : left_of_first || left_of_second;
 }
 
-static bool crosses_an_edge(const Corner *ring, int count, Vec2 a, Vec2 b) {
-    for (int i = 0; i < count; i++) {
-        Vec2 c = ring[i].at;
-        Vec2 d = ring[ring[i].next].at;
-        bool shares_end = same_place(a, c) || same_place(a, d) || same_place(b, c) || same_place(b, d);
-        if (!shares_end && (turn_of(a, b, c) > 0) != (turn_of(a, b, d) > 0) &&
-            (turn_of(c, d, a) > 0) != (turn_of(c, d, b) > 0)) {
-            return true;
-        }
-    }
-    return false;
+static bool cross(Vec2 a, Vec2 b, Vec2 c, Vec2 d) {
+    return (turn_of(a, b, c) > 0) != (turn_of(a, b, d) > 0) && (turn_of(c, d, a) > 0) != (turn_of(c, d, b) > 0) &&
+           !same_place(a, c) && !same_place(a, d) && !same_place(b, c) && !same_place(b, d);
 }
 
-// Joins a hole to the outline by the shortest free line from the hole's corner `from`. Adds two corners.
-static void bridge(Corner *ring, int count, int from) {
-    int to = 0;
-    double least = INFINITY;
-    int corner = 0;
+typedef struct {
+    const Loops *loops;
+    Vec2 ends[2];
+} Line;
+
+static bool misses_edge(void *context, int edge) {
+    const Line *line = context;
+    const Vec2 *ends = line->loops->edges.items[edge].ends;
+    return !cross(line->ends[0], line->ends[1], ends[0], ends[1]);
+}
+
+static bool is_free(const Loops *loops, Vec2 a, Vec2 b) {
+    Line line = {loops, {a, b}};
+    bool clear = flat_index_visit(&loops->edges, line.ends, 2, &(double){0}, misses_edge, &line);
+    for (int i = loops->points; clear && i < loops->count; i++) { // each bridge, both ways
+        clear = !cross(a, b, loops->ring[i].at, loops->ring[loops->points + ((i - loops->points) ^ 1)].at);
+    }
+    return clear;
+}
+
+static bool comes_first(const Corner *ring, int corner, int other) {
+    int at = 0;
+    while (at != corner && at != other) {
+        at = ring[at].next;
+    }
+    return at == corner;
+}
+
+// The search for the shortest free line from a hole's corner to the ring.
+typedef struct {
+    const Loops *loops;
+    int from, to;
+    double length;
+} Span;
+
+static bool offer_point(void *context, int point) {
+    Span *span = context;
+    const Corner *ring = span->loops->ring;
+    Vec2 from = ring[span->from].at;
+    Vec2 to = ring[point].at;
+    double length = ring[point].joined ? hypot(to.x - from.x, to.y - from.y) : NAN;
+    int corner = point;
     do {
-        double length = hypot(ring[corner].at.x - ring[from].at.x, ring[corner].at.y - ring[from].at.y);
-        if (length < least && opens_toward(ring, corner, ring[from].at) && opens_toward(ring, from, ring[corner].at) &&
-            !crosses_an_edge(ring, count, ring[from].at, ring[corner].at)) {
-            least = length;
-            to = corner;
+        if (length <= span->length && opens_toward(ring, corner, from) && opens_toward(ring, span->from, to) &&
+            is_free(span->loops, from, to) && (length < span->length || comes_first(ring, corner, span->to))) {
+            span->length = length;
+            span->to = corner;
         }
-        corner = ring[corner].next;
-    } while (corner != 0);
-    int from_again = count;
-    int to_again = count + 1;
+        corner = ring[corner].again;
+    } while (corner);
+    return true;
+}
+
+// Joins the hole that has the corner `from` to the outline. Adds two corners.
+static void bridge(Loops *loops, int from) {
+    Corner *ring = loops->ring;
+    Span span = {loops, from, .length = INFINITY};
+    flat_index_visit(&loops->edges, &ring[from].at, 1, &span.length, offer_point, &span);
+    for (int corner = from; !ring[corner].joined; corner = ring[corner].next) {
+        ring[corner].joined = true;
+    }
+    int to = span.to;
+    int from_again = loops->count++;
+    int to_again = loops->count++;
     ring[from_again] = (Corner){ring[from].at, ring[from].point, ring[from].previous, to_again};
-    ring[to_again] = (Corner){ring[to].at, ring[to].point, from_again, ring[to].next};
+    ring[to_again] = (Corner){ring[to].at, ring[to].point, from_again, ring[to].next, ring[to].again};
+    ring[from].again = from_again;
+    ring[to].again = to_again;
     ring[ring[from].previous].next = from_again;
     ring[ring[to].next].previous = to_again;
     ring[to].next = from;
@@ -59,22 +112,32 @@ static double turn_at(const Corner *ring, int corner) {
     return turn_of(ring[ring[corner].previous].at, ring[corner].at, ring[ring[corner].next].at);
 }
 
-// Only the corners in `dents`, which were not convex at the start, can reach into an ear.
-static bool is_ear(const Corner *ring, int corner, const IntArray *dents, double noise) {
-    Vec2 a = ring[ring[corner].previous].at;
-    Vec2 b = ring[corner].at;
-    Vec2 c = ring[ring[corner].next].at;
-    if (turn_of(a, b, c) <= noise) {
-        return false;
-    }
-    for (int i = 0; i < dents->count; i++) {
-        Vec2 p = ring[dents->items[i]].at;
-        if (ring[dents->items[i]].point >= 0 && turn_of(a, b, p) >= -noise && turn_of(b, c, p) >= -noise &&
-            turn_of(c, a, p) >= -noise && !same_place(p, a) && !same_place(p, b) && !same_place(p, c)) {
-            return false;
-        }
-    }
-    return true;
+// The corners that were not convex at the start. Only those can reach into an ear.
+typedef struct {
+    const Corner *ring;
+    IntArray corners;
+    FlatIndex index;
+    double noise;
+    Vec2 ear[3]; // that is being tried
+} Dents;
+
+static bool stays_out(void *context, int dent) {
+    const Dents *dents = context;
+    const Corner *corner = &dents->ring[dents->corners.items[dent]];
+    Vec2 p = corner->at;
+    Vec2 a = dents->ear[0];
+    Vec2 b = dents->ear[1];
+    Vec2 c = dents->ear[2];
+    return !(corner->point >= 0 && turn_of(a, b, p) >= -dents->noise && turn_of(b, c, p) >= -dents->noise &&
+             turn_of(c, a, p) >= -dents->noise && !same_place(p, a) && !same_place(p, b) && !same_place(p, c));
+}
+
+static bool is_ear(Dents *dents, int corner) {
+    const Corner *ring = dents->ring;
+    memcpy(dents->ear, (Vec2[]){ring[ring[corner].previous].at, ring[corner].at, ring[ring[corner].next].at},
+           sizeof dents->ear);
+    return !(turn_at(ring, corner) <= dents->noise) &&
+           flat_index_visit(&dents->index, dents->ear, 3, &(double){0}, stays_out, dents);
 }
 
 static Faces clip_ears(Corner *ring, int count) {
@@ -82,20 +145,21 @@ static Faces clip_ears(Corner *ring, int count) {
     for (int i = 0; i < count; i++) {
         extent = greater(extent, greater(fabs(ring[i].at.x - ring[0].at.x), fabs(ring[i].at.y - ring[0].at.y)));
     }
-    double noise = 1e-14 * extent * extent;
-    IntArray dents = {0};
+    Dents dents = {ring, .noise = 1e-14 * extent * extent};
     for (int i = 0; i < count; i++) {
-        if (turn_at(ring, i) <= noise) {
-            PUSH(dents, i);
+        if (turn_at(ring, i) <= dents.noise) {
+            PUSH(dents.corners, i);
+            PUSH(dents.index, (FlatItem){{ring[i].at, ring[i].at}});
         }
     }
+    flat_index_finish(&dents.index);
     Faces faces = {0};
     bool crossed = false; // a polygon that crosses itself runs out of ears; the rest is then clipped as it comes
     for (int corner = 0, misses = 0; count >= 3;) {
         Corner here = ring[corner];
         corner = here.next;
         crossed = crossed || misses > count;
-        if (count > 3 && !crossed && !is_ear(ring, ring[here.next].previous, &dents, noise)) {
+        if (count > 3 && !crossed && !is_ear(&dents, ring[here.next].previous)) {
             misses++;
             continue;
         }
@@ -107,7 +171,8 @@ static Faces clip_ears(Corner *ring, int count) {
         misses = 0;
         count--;
     }
-    free(dents.items);
+    flat_index_free(&dents.index);
+    free(dents.corners.items);
     return faces;
 }
 
@@ -117,13 +182,18 @@ Faces triangulate(const Vec2 *points, const int *sizes, int loop_count) {
         count += sizes[loop];
     }
     Corner *ring = NEW(Corner, count + 2 * loop_count);
+    Loops loops = {ring, count, count};
     Ranked *holes = NEW(Ranked, loop_count);
     for (int loop = 0, first = 0; loop < loop_count; first += sizes[loop++]) {
         int size = sizes[loop];
         holes[loop] = (Ranked){INFINITY, first};
         for (int k = 0; k < size; k++) {
+            int next = first + (k + 1) % size;
             ring[first + k] =
-                (Corner){points[first + k], first + k, first + (k + size - 1) % size, first + (k + 1) % size};
+                (Corner){points[first + k], first + k, first + (k + size - 1) % size, next, .joined = !loop};
+            if (loop_count > 1) {
+                PUSH(loops.edges, (FlatItem){{points[first + k], points[next]}});
+            }
             if (-points[first + k].x < holes[loop].key) {
                 holes[loop] = (Ranked){-points[first + k].x, first + k};
             }
@@ -131,10 +201,12 @@ Faces triangulate(const Vec2 *points, const int *sizes, int loop_count) {
     }
     // From right to left, each hole's rightmost corner sees something that is already joined to the outline.
     ranked_sort(holes + 1, loop_count - 1);
-    for (int loop = 1; loop < loop_count; loop++, count += 2) {
-        bridge(ring, count, holes[loop].index);
+    flat_index_finish(&loops.edges);
+    for (int loop = 1; loop < loop_count; loop++) {
+        bridge(&loops, holes[loop].index);
     }
-    Faces faces = clip_ears(ring, count);
+    flat_index_free(&loops.edges);
+    Faces faces = clip_ears(ring, loops.count);
     free(holes);
     free(ring);
     return faces;

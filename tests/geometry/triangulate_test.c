@@ -45,6 +45,25 @@ TEST(a_grid_of_square_holes_in_line_with_each_other_is_covered) {
     assert_covers(points, sizes, 10);
 }
 
+TEST(a_sheet_with_enough_holes_to_be_indexed_is_covered_at_any_scale) {
+    enum { SIDE = 24, HOLES = SIDE * SIDE, CORNERS = 7 };
+    Random random = {1};
+    for (int power = -40; power <= 40; power += 40) {
+        double unit = pow(10, power);
+        Vec2 *points = keep(NEW(Vec2, 4 + HOLES * CORNERS), free);
+        memcpy(points, (Vec2[]){{0, 0}, {SIDE * unit, 0}, {SIDE * unit, SIDE * unit}, {0, SIDE * unit}},
+               4 * sizeof(Vec2));
+        int sizes[1 + HOLES] = {4};
+        for (int hole = 0; hole < HOLES; hole++) {
+            int row = hole / SIDE;
+            sizes[1 + hole] = CORNERS;
+            make_star(&random, (Vec2){(hole % SIDE + 0.5) * unit, (row + 0.5) * unit}, 0.45 * unit, -1,
+                      &points[4 + CORNERS * hole], CORNERS);
+        }
+        assert_covers(points, sizes, 1 + HOLES);
+    }
+}
+
 TEST(random_stars_with_holes_are_covered) {
     Random random = {1};
     for (int round = 0; round < 300; round++) {
