@@ -4,7 +4,7 @@
 
 enum { KEPT_AT_LEAST = 8192 };
 
-typedef enum { ASK_OVERLAP, ASK_GAP, ASK_FIX, ASK_CAUSE } Question;
+typedef enum { ASK_OVERLAP, ASK_GAP, ASK_FIX, ASK_CAUSE, ASK_STATUS } Question;
 
 typedef struct {
     uint64_t parts[2];
@@ -167,6 +167,28 @@ Overlap pair_overlap(PairCache *cache, Placed a, Placed b, double tolerance) {
     overlap.point = rigid_apply(query.second.pose, overlap.point);
     overlap.escape = vec_scale(mat_apply(query.second.pose.rotation, overlap.escape), query.swapped ? -1 : 1);
     return overlap;
+}
+
+PairStatus pair_status(PairCache *cache, Placed a, Placed b) {
+    Query query = query_for(a, b, -1, ASK_OVERLAP);
+    Entry *entry = &query.entry;
+    if (recall(cache, entry)) {
+        return entry->overlap.status;
+    }
+    entry->key.question = ASK_STATUS;
+    if (!recall(cache, entry)) {
+        const Solid *first = part_solid(query.first.part);
+        const Solid *second = part_solid(query.second.part);
+        Rigid motion = motion_of(&entry->key);
+        double tolerance = overlap_tolerance(first, second, -1);
+        entry->overlap = (Overlap){!solids_meet(first, second, motion, tolerance)          ? PAIR_CLEAR
+                                   : overlap_is_conflict(first, second, motion, tolerance) ? PAIR_CONFLICT
+                                                                                           : PAIR_CONTACT};
+        // Only a conflict has more to it than its status.
+        entry->key.question = entry->overlap.status == PAIR_CONFLICT ? ASK_STATUS : ASK_OVERLAP;
+        keep(cache, entry);
+    }
+    return entry->overlap.status;
 }
 
 Gap pair_gap(PairCache *cache, Placed a, Placed b, double limit) {

@@ -23,6 +23,8 @@ static inline Placed component_placed(const Assembly *assembly, int component) {
 
 // Points and directions are in the frame that the poses are in. `tolerance` is negative for the default.
 Overlap pair_overlap(PairCache *cache, Placed a, Placed b, double tolerance);
+// Its status at the default tolerance, which is quicker where that is a conflict.
+PairStatus pair_status(PairCache *cache, Placed a, Placed b);
 // The distance is INFINITY if it is over the limit.
 Gap pair_gap(PairCache *cache, Placed a, Placed b, double limit);
 // For a pair in conflict.

@@ -57,9 +57,8 @@ static bool weigh_seats(Snapper *snapper, const bool *chosen) {
 static bool rests_cleanly(const SnapScene *scene, int component) {
     int touches = 0;
     for (int i = 0; i < scene->near[component].count; i++) {
-        PairStatus status = pair_overlap(scene->cache, snap_placed(scene, component),
-                                         snap_placed(scene, scene->near[component].items[i]), -1)
-                                .status;
+        PairStatus status = pair_status(scene->cache, snap_placed(scene, component),
+                                        snap_placed(scene, scene->near[component].items[i]));
         if (status == PAIR_CONFLICT) {
             return false;
         }

@@ -24,8 +24,7 @@ static double miss_of(const Annealer *annealer, const Demand *demand) {
 
 static void update_miss(Annealer *annealer, int index) {
     const Demand *demand = &annealer->demands[index];
-    annealer->misses[index] = demand->amount - vec_dot(demand->normal, vec_sub(annealer->shifts[demand->bodies[0]],
-                                                                               annealer->shifts[demand->bodies[1]]));
+    annealer->misses[index] = demand->amount - demand_along(demand, annealer->shifts);
 }
 
 // What the demand gains when one of its ends takes the step. The first equation of two axes speaks for both.
@@ -89,9 +88,7 @@ static double gain_of(const Annealer *annealer, Vec3 step) {
 static double try_move(Annealer *annealer, double heat) {
     static const double grips[] = {0.1, 1, 10, 1000};
     int index = random_below(&annealer->random, annealer->demand_count);
-    const Demand *demand =
-        &annealer
-             ->demands[annealer->demands[index].twin >= 0 && annealer->demands[index].twin < index ? index - 1 : index];
+    const Demand *demand = &annealer->demands[demand_leader(annealer->demands, index)];
     int end = demand->bodies[0] < 0 || (demand->bodies[1] >= 0 && random_below(&annealer->random, 2));
     int seed = demand->bodies[end];
     Vec3 step = vec_scale(demand->normal, miss_of(annealer, demand));
@@ -133,8 +130,7 @@ static double try_move(Annealer *annealer, double heat) {
 void demands_anneal(const Demands *demands, const Vec3 *home, Vec3 *shifts, int body_count, double spread) {
     int *keys = NEW(int, 2 * demands->count);
     for (int i = 0; i < 2 * demands->count; i++) {
-        const Demand *demand = &demands->items[i / 2];
-        keys[i] = demand->twin >= 0 && demand->twin < i / 2 ? -1 : demand->bodies[i % 2];
+        keys[i] = demand_leader(demands->items, i / 2) == i / 2 ? demands->items[i / 2].bodies[i % 2] : -1;
     }
     size_t bytes = (size_t)body_count * sizeof(Vec3);
     Vec3 *padded = NEW(Vec3, body_count + 1);

@@ -34,9 +34,8 @@ bool snap_makes_overlap(const SnapScene *scene, int component, Rigid pose, int o
     Overlap now = pair_overlap(scene->cache, (Placed){component_part(scene->assembly, component), pose},
                                snap_placed(scene, other), -1);
     return now.status == PAIR_CONFLICT && now.depth > SHALLOW_MM &&
-           pair_overlap(scene->cache, component_placed(scene->assembly, component),
-                        component_placed(scene->assembly, other), -1)
-                   .status != PAIR_CONFLICT;
+           pair_status(scene->cache, component_placed(scene->assembly, component),
+                       component_placed(scene->assembly, other)) != PAIR_CONFLICT;
 }
 
 static Demands demands_at(const SnapScene *scene, int component, Rigid pose, bool solid) {

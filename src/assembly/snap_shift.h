@@ -17,6 +17,16 @@ typedef ARRAY(Demand) Demands;
 
 #define AGREE_MM 0.025
 
+// Of two axes' equations, the place of the one that speaks for both.
+static inline int demand_leader(const Demand *demands, int index) {
+    return demands[index].twin == index - 1 && index ? index - 1 : index;
+}
+
+// How much of a demand some shifts bring about. Their entry -1 must be 0.
+static inline double demand_along(const Demand *demand, const Vec3 *shifts) {
+    return vec_dot(demand->normal, vec_sub(shifts[demand->bodies[0]], shifts[demand->bodies[1]]));
+}
+
 // `miss` is what is still to go; for faces, a positive one has them in each other.
 static inline double demand_worth(const Demand *demand, double miss) {
     return fabs(miss) < AGREE_MM                ? demand->weight

@@ -1,6 +1,7 @@
 // Turns the loose parts one after another, outward from those that stay.
 #include "assembly/snap_stages.h"
 #include "assembly/snap_turn.h"
+#include "base/tournament.h"
 
 typedef struct {
     const Snapper *snapper;
@@ -8,6 +9,7 @@ typedef struct {
     bool *turned;
     double *pull; // by component: the affinity to those that are turned right
     Buckets pairs_of;
+    Tournament next;
 } Growth;
 
 static void weigh_pair(void *context, int index) {
@@ -31,40 +33,42 @@ static void weigh_pair(void *context, int index) {
     free(fits.items);
 }
 
-static void spread_from(const Snapper *snapper, Growth *growth, int component) {
-    growth->turned[component] = true;
-    for (int i = 0; i < buckets_size(&growth->pairs_of, component); i++) {
-        int pair = buckets_at(&growth->pairs_of, component)[i] / 2;
-        growth->pull[snapper->pairs.items[pair].a + snapper->pairs.items[pair].b - component] += growth->affinity[pair];
-    }
+// Next is the one that is drawn most to those before it; where none is, the largest starts a group as it stands.
+static void update_claim(Growth *growth, int c) {
+    tournament_set(&growth->next, c,
+                   growth->turned[c]     ? -INFINITY
+                   : growth->pull[c] > 0 ? growth->pull[c]
+                                         : -1 / part_solid(component_part(growth->snapper->scene.assembly, c))->area);
 }
 
-// The one that is drawn most to those before it; where none is, the largest starts a group as it stands.
-static int next_to_turn(const Snapper *snapper, const Growth *growth) {
-    int best = -1;
-    double most = -INFINITY;
-    for (int c = 0; c < snapper->count; c++) {
-        double claim = growth->turned[c]     ? -INFINITY
-                       : growth->pull[c] > 0 ? growth->pull[c]
-                                             : -1 / part_solid(component_part(snapper->scene.assembly, c))->area;
-        best = claim > most ? c : best;
-        most = greater(most, claim);
+static void spread_from(Growth *growth, int component) {
+    growth->turned[component] = true;
+    update_claim(growth, component);
+    for (int i = 0; i < buckets_size(&growth->pairs_of, component); i++) {
+        int pair = buckets_at(&growth->pairs_of, component)[i] / 2;
+        int other = growth->snapper->pairs.items[pair].a + growth->snapper->pairs.items[pair].b - component;
+        growth->pull[other] += growth->affinity[pair];
+        update_claim(growth, other);
     }
-    return best;
 }
 
 bool snap_turn_all(Snapper *snapper) {
     SnapScene *scene = &snapper->scene;
-    Growth growth = {snapper, NEW(double, snapper->pairs.count), NEW(bool, snapper->count), NEW(double, snapper->count),
-                     buckets_create((const int *)snapper->pairs.items, 2 * snapper->pairs.count, snapper->count)};
+    Growth growth = {snapper,
+                     NEW(double, snapper->pairs.count),
+                     NEW(bool, snapper->count),
+                     NEW(double, snapper->count),
+                     buckets_create((const int *)snapper->pairs.items, 2 * snapper->pairs.count, snapper->count),
+                     tournament_create(snapper->count)};
     bool ok = job_for(snapper->job, "finding near fits", snapper->pairs.count, weigh_pair, &growth, snapper->err);
     for (int c = 0; c < snapper->count; c++) {
+        update_claim(&growth, c);
         if (!scene->loose[c]) {
-            spread_from(snapper, &growth, c);
+            spread_from(&growth, c);
         }
     }
     ARRAY(Placed) bases = {0};
-    for (int c; ok && (c = next_to_turn(snapper, &growth)) >= 0; ok = job_continues(snapper->job, snapper->err)) {
+    for (int c; ok && (c = tournament_winner(&growth.next)) >= 0; ok = job_continues(snapper->job, snapper->err)) {
         bases.count = 0;
         for (int i = 0; i < buckets_size(&growth.pairs_of, c); i++) {
             int pair = buckets_at(&growth.pairs_of, c)[i] / 2;
@@ -80,9 +84,10 @@ bool snap_turn_all(Snapper *snapper) {
         if (growth.pull[c] > 0) {
             PUSH(snapper->order, c);
         }
-        spread_from(snapper, &growth, c);
+        spread_from(&growth, c);
     }
     free(bases.items);
+    tournament_free(&growth.next);
     buckets_free(&growth.pairs_of);
     free(growth.pull);
     free(growth.turned);
