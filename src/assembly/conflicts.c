@@ -6,14 +6,10 @@ typedef struct {
     ConflictOptions options;
     Conflicts *conflicts;
     Ranked *order;
-    atomic_bool sufficed;
 } Check;
 
 static void check_pair(void *context, int index) {
     Check *check = context;
-    if (check->sufficed) {
-        return;
-    }
     NearPair *pair = &check->conflicts->pairs[check->order[index].index];
     Placed a = component_placed(check->assembly, pair->a);
     Placed b = component_placed(check->assembly, pair->b);
@@ -27,10 +23,6 @@ static void check_pair(void *context, int index) {
         return;
     }
     pair->overlap = pair_overlap(check->cache, a, b, check->options.tolerance);
-    if (pair->overlap.status == PAIR_CONFLICT && check->options.suffices &&
-        check->options.suffices(check->options.context, pair)) {
-        check->sufficed = true;
-    }
     bool meet = pair->overlap.status != PAIR_CLEAR;
     pair->aabb = meet || box_distance(boxes[pair->a], boxes[pair->b]) <= tolerance;
     pair->obb = meet || (pair->aabb && check->options.boxes &&
@@ -60,6 +52,18 @@ static IndexPairs near_pairs(const Assembly *assembly, const Neighbours *neighbo
     return pairs;
 }
 
+// By rising work, or with a `sign` of -1 by falling.
+static Ranked *order_by_work(const Assembly *assembly, const IndexPairs *pairs, double sign) {
+    Ranked *order = NEW_UNSET(Ranked, pairs->count);
+    for (int i = 0; i < pairs->count; i++) {
+        order[i] = (Ranked){sign * part_mesh(component_part(assembly, pairs->items[i].a))->faces.count *
+                                part_mesh(component_part(assembly, pairs->items[i].b))->faces.count,
+                            i};
+    }
+    ranked_sort(order, pairs->count);
+    return order;
+}
+
 bool conflicts_find(const Assembly *assembly, PairCache *cache, ConflictOptions options, Job *job, Conflicts *conflicts,
                     Error *err) {
     if (!assembly_prepare(assembly, NEED_SOLID, job, err)) {
@@ -67,26 +71,20 @@ bool conflicts_find(const Assembly *assembly, PairCache *cache, ConflictOptions 
     }
     *conflicts = (Conflicts){.options = options, .neighbours = neighbours_create(assembly)};
     IndexPairs near = near_pairs(assembly, &conflicts->neighbours, options);
-    if (!options.suffices && !pairs_are_all(&near, err)) {
+    if (!pairs_are_all(&near, err)) {
         free(near.items);
         conflicts_free(conflicts);
         return false;
     }
     conflicts->pairs = NEW_UNSET(NearPair, near.count);
     conflicts->count = near.count;
-    Check check = {assembly, cache, options, conflicts, NEW_UNSET(Ranked, near.count)};
     for (int i = 0; i < near.count; i++) {
-        IndexPair pair = near.items[i];
-        conflicts->pairs[i] = (NearPair){.a = pair.a, .b = pair.b, .gap = INFINITY, .fixed = -1};
-        double work = (double)part_mesh(component_part(assembly, pair.a))->faces.count *
-                      part_mesh(component_part(assembly, pair.b))->faces.count;
-        // The slowest must not come last, unless a quick one may spare them.
-        check.order[i] = (Ranked){options.suffices ? work : -work, i};
+        conflicts->pairs[i] = (NearPair){.a = near.items[i].a, .b = near.items[i].b, .gap = INFINITY, .fixed = -1};
     }
-    ranked_sort(check.order, near.count);
+    Check check = {assembly, cache, options, conflicts,
+                   order_by_work(assembly, &near, -1)}; // the slowest must not come last
     pair_cache_expect(cache, near.count + assembly->components.count);
-    bool ok = job_for(job, "checking pairs", near.count, check_pair, &check, err) &&
-              (check.sufficed || pairs_are_all(&near, err));
+    bool ok = job_for(job, "checking pairs", near.count, check_pair, &check, err);
     free(check.order);
     free(near.items);
     if (!ok) {
@@ -98,4 +96,44 @@ bool conflicts_find(const Assembly *assembly, PairCache *cache, ConflictOptions 
 void conflicts_free(Conflicts *conflicts) {
     neighbours_free(&conflicts->neighbours);
     free(conflicts->pairs);
+}
+
+typedef struct {
+    const Assembly *assembly;
+    PairCache *cache;
+    ConflictSuffices suffices;
+    void *context;
+    IndexPairs near;
+    Ranked *order;
+    atomic_bool sufficed;
+} Seeking;
+
+static void seek_in_pair(void *context, int index) {
+    Seeking *seeking = context;
+    if (seeking->sufficed) {
+        return;
+    }
+    IndexPair pair = seeking->near.items[seeking->order[index].index];
+    Overlap overlap = pair_overlap(seeking->cache, component_placed(seeking->assembly, pair.a),
+                                   component_placed(seeking->assembly, pair.b), -1);
+    if (overlap.status == PAIR_CONFLICT && seeking->suffices(seeking->context, pair, &overlap)) {
+        seeking->sufficed = true;
+    }
+}
+
+bool conflicts_seek(const Assembly *assembly, PairCache *cache, ConflictSuffices suffices, void *context, Job *job,
+                    Error *err) {
+    if (!assembly_prepare(assembly, NEED_SOLID, job, err)) {
+        return false;
+    }
+    Neighbours neighbours = neighbours_create(assembly);
+    Seeking seeking = {assembly, cache, suffices, context, near_pairs(assembly, &neighbours, CONFLICT_DEFAULTS)};
+    seeking.order = order_by_work(assembly, &seeking.near, 1); // a quick pair may spare the slow ones
+    pair_cache_expect(cache, seeking.near.count + assembly->components.count);
+    bool ok = job_for(job, "checking pairs", seeking.near.count, seek_in_pair, &seeking, err) &&
+              (seeking.sufficed || pairs_are_all(&seeking.near, err));
+    free(seeking.order);
+    free(seeking.near.items);
+    neighbours_free(&neighbours);
+    return ok;
 }

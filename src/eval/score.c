@@ -65,9 +65,9 @@ typedef struct {
 } Verdict;
 
 // Whether the truth has this overlap too, and at least about as deep.
-static bool is_by_design(const Matching *matching, const NearPair *pair, PairCache *cache) {
-    int a = matching->instances[PREDICTED][pair->a].partner;
-    int b = matching->instances[PREDICTED][pair->b].partner;
+static bool is_by_design(const Matching *matching, IndexPair pair, double depth, PairCache *cache) {
+    int a = matching->instances[PREDICTED][pair.a].partner;
+    int b = matching->instances[PREDICTED][pair.b].partner;
     if (a < 0 || b < 0) {
         return false;
     }
@@ -75,15 +75,14 @@ static bool is_by_design(const Matching *matching, const NearPair *pair, PairCac
     Placed second = component_placed(matching->assemblies[TRUE_SIDE], b);
     Overlap designed = pair_overlap(cache, first, second, -1);
     double tolerance = overlap_tolerance(part_solid(first.part), part_solid(second.part), -1);
-    return designed.status == PAIR_CONFLICT &&
-           pair->overlap.depth <= 1.02 * designed.depth + tolerance; // depths are good to 1%
+    return designed.status == PAIR_CONFLICT && depth <= 1.02 * designed.depth + tolerance; // depths are good to 1%
 }
 
 // One conflict that is not by design settles both scores.
-static bool judge_conflict(void *context, const NearPair *pair) {
+static bool judge_conflict(void *context, IndexPair pair, const Overlap *overlap) {
     Verdict *verdict = context;
     verdict->conflict = true;
-    if (!is_by_design(verdict->matching, pair, verdict->cache)) {
+    if (!is_by_design(verdict->matching, pair, overlap->depth, verdict->cache)) {
         verdict->undesigned = true;
     }
     return verdict->undesigned;
@@ -157,15 +156,11 @@ static bool scoring_create(const Assembly *prediction, const Assembly *truth, bo
 
 json_t *score_assembly(const Assembly *prediction, const Assembly *truth, PairCache *cache, Job *job, Error *err) {
     Scoring scorings[2] = {0};
-    Conflicts conflicts;
     Verdict verdict = {&scorings[1].matching, cache};
-    ConflictOptions options = CONFLICT_DEFAULTS;
-    options.suffices = judge_conflict;
-    options.context = &verdict;
     json_t *score = NULL;
     if (scoring_create(prediction, truth, false, job, &scorings[0], err) &&
         scoring_create(prediction, truth, true, job, &scorings[1], err) &&
-        conflicts_find(prediction, cache, options, job, &conflicts, err)) {
+        conflicts_seek(prediction, cache, judge_conflict, &verdict, job, err)) {
         Rigid motion = scorings[1].matching.motion;
         score = json_pack("{s:o, s:o, s:o, s:o}", "paper", metrics_of(&scorings[0], !verdict.conflict), "aligned",
                           metrics_of(&scorings[1], !verdict.undesigned), "alignment", json_pose(&motion), "components",
@@ -173,7 +168,6 @@ json_t *score_assembly(const Assembly *prediction, const Assembly *truth, PairCa
         if (scorings[0].matching.cut_short || scorings[1].matching.cut_short) {
             json_put(score, "matched_greedily", json_true());
         }
-        conflicts_free(&conflicts);
     }
     for (int i = 0; i < 2; i++) {
         matching_free(&scorings[i].matching);
