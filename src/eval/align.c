@@ -201,6 +201,21 @@ static Tally assign_at(Matching *matching, Rigid motion) {
     return tally;
 }
 
+// The search pairs greedily, so its winner is checked under the real assignment.
+static void unmove_if_better(Matching *matching, Tally moved) {
+    Matching other = *matching;
+    for (int side = 0; side < 2; side++) {
+        other.instances[side] =
+            memory_copy(matching->instances[side], (size_t)matching->counts[side], sizeof(Instance));
+    }
+    Tally unmoved = assign_at(&other, rigid_identity());
+    if (unmoved.near > moved.near || unmoved.both > moved.both) {
+        SWAP(*matching, other);
+    }
+    free(other.instances[0]);
+    free(other.instances[1]);
+}
+
 void matching_align(Matching *matching) {
     int count = matching->counts[PREDICTED];
     Vec3 *positions = NEW(Vec3, matching->counts[TRUE_SIDE]);
@@ -224,13 +239,9 @@ void matching_align(Matching *matching) {
             refit++;
         }
     }
-    // The search pairs greedily, so its winner is checked under the real assignment.
     Tally moved = assign_at(matching, alignment.best);
     if (unmoved_marks > 0 && moved.both < count && alignment.best_marks > unmoved_marks) {
-        Tally unmoved = assign_at(matching, rigid_identity());
-        if (moved.near >= unmoved.near && moved.both >= unmoved.both) {
-            assign_at(matching, alignment.best);
-        }
+        unmove_if_better(matching, moved);
     }
     neighbours_free(&alignment.true_positions);
     free(positions);
