@@ -134,3 +134,26 @@ TEST(a_document_that_is_right_with_its_gaps_stays_but_a_rough_one_is_seated) {
     assert_near(node_pose(document_at(handle), "left").translation.z, 2, 1e-6);
     assert_near(node_pose(document_at(handle), "right").translation.z, 2, 1e-6);
 }
+
+TEST(hundreds_of_parts_that_are_far_off_find_their_seats) {
+    enum { STACKS = 150 }; // all near each other, so they take two waves
+    Random random = {4};
+    json_t *document = new_document();
+    add_part(document, "floor", box_mesh(vec(-20, -20, -4), vec(20 * STACKS, 20, 0)));
+    add_part(document, "sleeve", tube_mesh(3, 8, 0, 10, 16));
+    add_part(document, "pin", rod_mesh(3, 0, 20, 16));
+    add_node(document, "floor", "floor", rigid_identity());
+    for (int i = 0; i < 2 * STACKS; i++) {
+        const char *id = format("c%d", i);
+        add_node(document, id, i < STACKS ? "sleeve" : "pin", shift(20 * (i % STACKS), 0, 0));
+        knock(document, id, &random, 2.5, 0);
+    }
+    const char *handle = open_document(document);
+    call("snap", "{'assembly': '%s'}", handle);
+    json_t *after = document_at(handle);
+    for (int i = 0; i < STACKS; i++) {
+        Vec3 sleeve = node_pose(after, format("c%d", i)).translation;
+        assert_near(sleeve.z, 0, 1e-3);
+        assert_vec_near(node_pose(after, format("c%d", STACKS + i)).translation, sleeve, 1e-3);
+    }
+}

@@ -280,3 +280,20 @@ TEST(a_large_system_closes_its_loops_and_names_only_the_mechanism_that_fails) {
         assert_contains(string_at(result, format("contradictions.%d.a", i)), "square");
     }
 }
+
+TEST(joints_that_mimic_the_driven_one_follow_it) {
+    json_t *document = new_document();
+    add_link(document, "palm", 60, rigid_identity());
+    add_link(document, "left", 20, shift(0, 0, 3));
+    add_link(document, "right", 20, shift(60, 0, 3));
+    add_link(document, "tip", 20, shift(80, 0, 6));
+    json_object_update(add_hinge(document, "tip", 0, "right", 20),
+                       parse("{'value': 0, 'mimic': {'joint': 'b', 'multiplier': 0.5, 'offset': 5}}"));
+    json_object_update(add_hinge(document, "left", 0, "palm", 0), parse("{'name': 'a', 'mimic': {'joint': 'b'}}"));
+    json_object_update(add_hinge(document, "right", 0, "palm", 60),
+                       parse("{'name': 'b', 'value': 0, 'mimic': {'joint': 'a', 'multiplier': -1}}"));
+    const char *handle = open_document(document);
+    assert_json(at(solve(handle, ", 'joint': 1, 'value': 40"), "changed"),
+                "[{'rotation_deg': [0, 0, 40]}, {'rotation_deg': [0, 0, -40]}, {'rotation_deg': [0, 0, -55]}]");
+    assert_json(at(document_at(handle), "edges"), "[{'value': -15}, {'value': 40}, {'value': -40}]");
+}
