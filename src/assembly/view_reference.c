@@ -1,6 +1,7 @@
 #include "assembly/view_reference.h"
 
 #include "assembly/view_camera.h"
+#include "geometry/least_squares.h"
 #include "render/png.h"
 
 enum { MOST_MEGAPIXELS = 32 }; // in all the views; each takes some 12 bytes
@@ -32,6 +33,49 @@ static bool read_view(Store *store, const char *folder, const json_t *json, Refe
     return ok;
 }
 
+// Its centre is the point nearest to the rays through its middles. Views that show more of it are trusted more.
+static void measure_colour(const References *references, ReferenceColour *colour) {
+    LeastSquares problem = {.size = 3};
+    Mat3 held = {0};
+    Vec3 origin = references->views.items[0].camera.centre;
+    for (int v = 0; v < references->views.count; v++) {
+        PixelSet *seen = &colour->by_view[v];
+        const Camera *camera = &references->views.items[v].camera;
+        if (!seen->pixels) {
+            continue;
+        }
+        pixel_set_finish(seen);
+        colour->pixels += seen->pixels;
+        colour->most_pixels = most_of(colour->most_pixels, seen->pixels);
+        colour->size = greater(colour->size, sqrt(seen->pixels) * camera->mm_per_pixel);
+        Ray ray = camera_ray(camera, seen->middle);
+        Mat3 frame = rotation_frame(ray.direction, vec_axis(0));
+        for (int k = 0; k < 2; k++) {
+            Vec3 row = vec_scale(frame.row[k], sqrt(seen->pixels));
+            least_squares_add(&problem, row.at, vec_dot(row, vec_sub(ray.origin, origin)));
+            mat_add_outer(&held, row, row, 1);
+        }
+    }
+    double x[MOST_UNKNOWNS] = {0};
+    if (colour->pixels) {
+        Mat3 directions;
+        Vec3 firmness = mat_eigen(held, &directions);
+        colour->located = firmness.x > 1e-3 * firmness.z;
+        least_squares_solve(problem, 1e-7, x);
+    }
+    colour->centre = vec_add(origin, vec(x[0], x[1], x[2]));
+}
+
+static void measure_all(References *references) {
+    for (int k = 0; k < references->colours.count; k++) {
+        measure_colour(references, &references->colours.items[k]);
+    }
+    measure_colour(references, &references->everything);
+    for (int v = 0; v < references->views.count; v++) {
+        references->mm_per_pixel += references->views.items[v].camera.mm_per_pixel / references->views.count;
+    }
+}
+
 bool references_read(Store *store, const char *folder, References *references, Error *err) {
     *references = (References){0};
     Text content = {0};
@@ -57,7 +101,9 @@ bool references_read(Store *store, const char *folder, References *references, E
     free(content.bytes);
     json_decref(cameras);
     ok = ok && references_segment(references, err);
-    if (!ok) {
+    if (ok) {
+        measure_all(references);
+    } else {
         references_free(references);
     }
     return ok;

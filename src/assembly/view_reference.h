@@ -37,7 +37,7 @@ typedef struct {
 
 MUST_USE bool references_read(Store *store, const char *folder, References *references, Error *err);
 void references_free(References *references);
-// Fills in everything but the views' names, cameras and pictures.
+// From the views' pictures, finds the colours and their pixels, which it leaves unfinished.
 MUST_USE bool references_segment(References *references, Error *err);
 
 // Whether two colours, each at its brightest, could be one under different light.

@@ -2,7 +2,6 @@
 // brightest channel; so colours are clusters of chroma, found over all the views together.
 #include "assembly/view_reference.h"
 #include "base/groups.h"
-#include "geometry/least_squares.h"
 
 #define SAME_CHROMA 0.022   // what rounding to bytes can do, but for the darkest shades
 #define RELATED_CHROMA 0.05 // what ambient light may do, from one face to the next
@@ -283,39 +282,6 @@ static void gather_view(void *context, int v) {
     free(background.runs.items);
 }
 
-// The point nearest to the rays through its middles. Views that show more of it are trusted more.
-static void locate(const References *references, ReferenceColour *colour) {
-    LeastSquares problem = {.size = 3};
-    Mat3 held = {0};
-    Vec3 origin = references->views.items[0].camera.centre;
-    for (int v = 0; v < references->views.count; v++) {
-        PixelSet *seen = &colour->by_view[v];
-        const Camera *camera = &references->views.items[v].camera;
-        if (!seen->pixels) {
-            continue;
-        }
-        pixel_set_finish(seen);
-        colour->pixels += seen->pixels;
-        colour->most_pixels = most_of(colour->most_pixels, seen->pixels);
-        colour->size = greater(colour->size, sqrt(seen->pixels) * camera->mm_per_pixel);
-        Ray ray = camera_ray(camera, seen->middle);
-        Mat3 frame = rotation_frame(ray.direction, vec_axis(0));
-        for (int k = 0; k < 2; k++) {
-            Vec3 row = vec_scale(frame.row[k], sqrt(seen->pixels));
-            least_squares_add(&problem, row.at, vec_dot(row, vec_sub(ray.origin, origin)));
-            mat_add_outer(&held, row, row, 1);
-        }
-    }
-    double x[MOST_UNKNOWNS] = {0};
-    if (colour->pixels) {
-        Mat3 directions;
-        Vec3 firmness = mat_eigen(held, &directions);
-        colour->located = firmness.x > 1e-3 * firmness.z;
-        least_squares_solve(problem, 1e-7, x);
-    }
-    colour->centre = vec_add(origin, vec(x[0], x[1], x[2]));
-}
-
 bool references_segment(References *references, Error *err) {
     Segmenter segmenter = {references};
     bool ok = find_clusters(&segmenter, err) &&
@@ -324,13 +290,6 @@ bool references_segment(References *references, Error *err) {
         parallel_for(references->views.count, classify_view, &segmenter);
         make_colours(&segmenter);
         parallel_for(references->views.count, gather_view, &segmenter);
-        for (int k = 0; k < references->colours.count; k++) {
-            locate(references, &references->colours.items[k]);
-        }
-        locate(references, &references->everything);
-        for (int v = 0; v < references->views.count; v++) {
-            references->mm_per_pixel += references->views.items[v].camera.mm_per_pixel / references->views.count;
-        }
     }
     free(segmenter.final);
     free(segmenter.clusters.items);

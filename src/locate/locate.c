@@ -8,7 +8,7 @@ void located_free(Located *located) {
     *located = (Located){0};
 }
 
-static json_t *describe(const Assembly *assembly, int component, const Placement *placement) {
+static json_t *describe(const Assembly *assembly, int component, const FoundPart *placement) {
     Rigid pose = component_pose(assembly, component);
     return json_pack("{s:s, s:s, s:o, s:o*, s:o, s:o}", "component", component_id(assembly, component), "library_id",
                      component_entry(assembly, component)->id, "confidence",
@@ -23,7 +23,7 @@ static json_t *place_all(const Located *located, Assembly *draft) {
     Ranked *order = NEW(Ranked, count);
     int *placed = NEW(int, count);
     for (int p = 0; p < count; p++) {
-        const Placement *placement = &located->placements.items[p];
+        const FoundPart *placement = &located->placements.items[p];
         placed[p] = placement->component;
         if (placed[p] < 0) {
             placed[p] = assembly_add(draft, NULL, placement->entry, placement->pose);

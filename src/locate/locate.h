@@ -15,11 +15,11 @@ typedef struct {
     double confidence; // from 0 to 1
     bool guess;        // proposed from the parts around it; nothing of it shows in the reference
     int component;     // the one that it moves; -1 for a new one
-} Placement;
+} FoundPart;
 
 // Start from {0}.
 typedef struct {
-    ARRAY(Placement) placements;
+    ARRAY(FoundPart) placements;
     json_t *facts;  // an object that joins the result; its list `unexplained` comes largest first
     bool exhausted; // the budget ran out, and these are the best so far
 } Located;

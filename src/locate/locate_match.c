@@ -6,7 +6,7 @@ static const double LEAST_MOVE = 0.005; // mm; a component that is nearer than t
 
 // The placement as one of the component's own part, which is its part or a twin, turned as little as its symmetry
 // allows.
-static void hand_over(Placement *placement, const Assembly *assembly, const Twin *twins) {
+static void hand_over(FoundPart *placement, const Assembly *assembly, const Twin *twins) {
     const Component *old = component_at(assembly, placement->component);
     Part *part = component_part(assembly, placement->component);
     Rigid pose = placement->pose;
@@ -86,7 +86,7 @@ static void pair_up(Side sides[2], Located *located) {
 }
 
 bool located_match(Located *located, const Assembly *assembly, Job *job, Error *err) {
-    Placement *placements = located->placements.items;
+    FoundPart *placements = located->placements.items;
     const int counts[2] = {located->placements.count, assembly->components.count};
     for (int p = 0; p < counts[0]; p++) {
         placements[p].component = -1;

@@ -3,6 +3,7 @@
 #include "locate/mesh.h"
 
 #include "locate/mesh_rest.h"
+#include "locate/mesh_support.h"
 
 enum {
     BATCH = 8,
@@ -22,7 +23,7 @@ typedef struct {
     const LocateRequest *request;
     const Mesh *mesh;
     Error *err;
-    Scene scene;
+    Skins skins;
     Choice choice; // its `work` counts everything
     long budget;
     bool cancelled;
@@ -35,7 +36,7 @@ static void prepare_skin(void *context, int index) {
     Search *search = context;
     const Library *library = search->request->assembly->library;
     if (!index) {
-        search->scene.reference = skin_of_reference(search->mesh);
+        search->skins.reference = skin_of_reference(search->mesh);
         return;
     }
     const Part *part = library_part(library, index - 1);
@@ -44,12 +45,12 @@ static void prepare_skin(void *context, int index) {
             return;
         }
     }
-    search->scene.parts[index - 1] = skin_of_part(part_mesh(part));
+    search->skins.parts[index - 1] = skin_of_part(part_mesh(part));
 }
 
 // Long anchors first, loosely, so that one batch seldom has two of one part.
 static void order_seeds(Search *search) {
-    const Skin *reference = &search->scene.reference;
+    const Skin *reference = &search->skins.reference;
     int count = reference->anchors.count;
     search->seed_order = NEW(Ranked, count);
     search->tried = NEW(int, count);
@@ -93,16 +94,16 @@ static void run_attempt(void *context, int index) {
         guess_from_spins(trial, batch->choice->options.items[attempt->index].candidate.pose, &neighbours);
         free(neighbours.items);
     } else if (attempt->method == FROM_FACE) {
-        guess_from_face(trial, batch->faces, &trial->scene->reference.anchors.items[attempt->index]);
+        guess_from_face(trial, batch->faces, &trial->skins->reference.anchors.items[attempt->index]);
     } else {
-        guess_from_anchor(trial, &trial->scene->reference.anchors.items[attempt->index],
+        guess_from_anchor(trial, &trial->skins->reference.anchors.items[attempt->index],
                           attempt->method == FROM_TRIMMED_ANCHOR, attempt->most_area);
     }
 }
 
 static void run_batch(Search *search, Batch *batch) {
     for (int i = 0; i < batch->count; i++) {
-        batch->trials[i] = (Trial){&search->scene, batch->unexplained};
+        batch->trials[i] = (Trial){&search->skins, batch->unexplained};
     }
     search->cancelled = !job_for(search->request->job, "trying poses", batch->count, run_attempt, batch, search->err);
     for (Trial *trial = batch->trials; trial < batch->trials + batch->count; trial++) {
@@ -138,8 +139,8 @@ static bool has_room(Search *search, Batch *batch, long work_limit) {
 // One anchor of each face. Where parts show whole, that leaves little for the methods that go through the whole
 // library.
 static void try_faces(Search *search, long work_limit) {
-    const Skin *reference = &search->scene.reference;
-    FaceIndex faces = face_index_create(&search->scene);
+    const Skin *reference = &search->skins.reference;
+    FaceIndex faces = face_index_create(&search->skins);
     bool *tried = NEW(bool, reference->solid->patches.count);
     Batch batch = {&search->choice, search->choice.unexplained, &faces};
     for (int i = 0; i < reference->anchors.count && has_room(search, &batch, work_limit); i++) {
@@ -157,7 +158,7 @@ static void try_faces(Search *search, long work_limit) {
 
 static void try_whole_anchors(Search *search, long work_limit) {
     Batch batch = {&search->choice, search->choice.unexplained};
-    for (int i = 0; i < search->scene.reference.anchors.count && has_room(search, &batch, work_limit); i++) {
+    for (int i = 0; i < search->skins.reference.anchors.count && has_room(search, &batch, work_limit); i++) {
         int seed = search->seed_order[i].index;
         if (!search->choice.claimants[seed] && search->tried[seed] <= FROM_WHOLE_ANCHOR) {
             add_attempt(search, &batch, FROM_WHOLE_ANCHOR, seed);
@@ -168,7 +169,7 @@ static void try_whole_anchors(Search *search, long work_limit) {
 
 // These cost far more, so each stretch gets few, and only for the parts that it could justify.
 static void try_trimmed_anchors(Search *search, long work_limit) {
-    const Anchors *anchors = &search->scene.reference.anchors;
+    const Anchors *anchors = &search->skins.reference.anchors;
     Choice *choice = &search->choice;
     Rest rest = rest_find(choice);
     int *attempts = NEW(int, rest.stretches.count);
@@ -202,12 +203,12 @@ static void revisit_doubts(Search *search) {
             add_attempt(search, &batch, FROM_SPINS, option);
         }
     }
-    for (int i = 0; i < search->scene.reference.anchors.count && has_room(search, &batch, search->budget); i++) {
+    for (int i = 0; i < search->skins.reference.anchors.count && has_room(search, &batch, search->budget); i++) {
         int seed = search->seed_order[i].index;
-        int owner = choice->claimants[seed] == 1 ? choice->claimant_sum[seed] : count;
+        int owner = choice->claimants[seed] == 1 ? choice->claimants_xor[seed] : count;
         if (owner < count && looks[owner] > 0) {
             Method method = looks[owner]-- > WHOLE_LOOKS ? FROM_TRIMMED_ANCHOR : FROM_WHOLE_ANCHOR;
-            double area = search->scene.parts[choice->options.items[owner].candidate.pose.part].solid->area;
+            double area = search->skins.parts[choice->options.items[owner].candidate.pose.part].solid->area;
             if (search->tried[seed] <= (int)method) {
                 add_attempt(search, &batch, method, seed)->most_area = 3 * area;
             }
@@ -220,8 +221,8 @@ static void revisit_doubts(Search *search) {
 // A stretch may be many parts, so later rounds draw from ever smaller portions of it.
 static void try_spots(Search *search, int idle_rounds) {
     double least_area = INFINITY;
-    for (int part = 0; part < search->scene.part_count; part++) {
-        const Skin *skin = &search->scene.parts[part];
+    for (int part = 0; part < search->skins.part_count; part++) {
+        const Skin *skin = &search->skins.parts[part];
         least_area = skin->samples.count ? lesser(least_area, LEAST_SPOT_SHARE * skin->solid->area) : least_area;
     }
     Rest rest = rest_find(&search->choice);
@@ -231,7 +232,7 @@ static void try_spots(Search *search, int idle_rounds) {
         for (int portion = 0; portion <= idle_rounds && stretch->samples.count >= LEAST_SPOT_SAMPLES << 2 * portion &&
                               has_room(search, &batch, search->budget);
              portion++) {
-            stretch_draw(stretch, &search->scene.reference, ldexp(1, -2 * portion), &search->random,
+            stretch_draw(stretch, &search->skins.reference, ldexp(1, -2 * portion), &search->random,
                          &add_attempt(search, &batch, FROM_SPOT, i)->spot);
         }
     }
@@ -241,7 +242,7 @@ static void try_spots(Search *search, int idle_rounds) {
 
 static void search_all(Search *search) {
     Choice *choice = &search->choice;
-    if (search->scene.part_count > LARGE_LIBRARY) {
+    if (search->skins.part_count > LARGE_LIBRARY) {
         try_faces(search, search->budget / 2);
     }
     for (int idle = 0; idle < IDLE_ROUNDS && may_go_on(search, search->budget);) {
@@ -257,31 +258,31 @@ static void search_all(Search *search) {
 
 static void conclude(Search *search, Located *located) {
     Choice *choice = &search->choice;
-    const Scene *scene = &search->scene;
+    const Skins *skins = &search->skins;
     located->exhausted = choice->work >= search->budget;
     choice_drop_unsupported(choice);
-    for (int part = 0; part < scene->part_count; part++) {
+    for (int part = 0; part < skins->part_count; part++) {
         for (int option = 0; option < choice->options.count; option++) {
             Pose pose = choice->options.items[option].candidate.pose;
             if (pose.part == part && choice->options.items[option].chosen) {
-                Rigid placed = rigid_compose(rigid_compose(scene->reference.solid->to_part, pose.motion),
-                                             rigid_inverse(scene->parts[part].solid->to_part));
-                PUSH(located->placements, (Placement){part, placed, choice_confidence(choice, option)});
+                Rigid placed = rigid_compose(rigid_compose(skins->reference.solid->to_part, pose.motion),
+                                             rigid_inverse(skins->parts[part].solid->to_part));
+                PUSH(located->placements, (FoundPart){part, placed, choice_confidence(choice, option)});
             }
         }
     }
     located->facts = rest_describe(choice);
 }
 
-static bool refuse_nothing_found(const Scene *scene, Error *err) {
+static bool refuse_nothing_found(const Skins *skins, Error *err) {
     double largest = 0;
-    for (int part = 0; part < scene->part_count; part++) {
-        largest = scene->parts[part].solid ? greater(largest, scene->parts[part].solid->radius) : largest;
+    for (int part = 0; part < skins->part_count; part++) {
+        largest = skins->parts[part].solid ? greater(largest, skins->parts[part].solid->radius) : largest;
     }
     return error_set(err,
                      "reference: none of the library's parts is in it. It is %.4g mm across, and the largest part %.4g "
                      "mm; if its unit is not mm, give reference_units",
-                     2 * scene->reference.solid->radius, 2 * largest);
+                     2 * skins->reference.solid->radius, 2 * largest);
 }
 
 // Everything is looked for even so, since a part is told from its look-alikes by its neighbours.
@@ -306,23 +307,23 @@ bool locate_in_mesh(const LocateRequest *request, const Mesh *reference, Located
     Search search = {
         request, reference, err, {.parts = NEW(Skin, part_count), .part_count = part_count}, .random = {1}};
     if (job_for(request->job, "preparing meshes", part_count + 1, prepare_skin, &search, err)) {
-        search.choice = choice_create(&search.scene);
+        search.choice = choice_create(&search.skins);
         search.budget =
-            (long)(request->effort * greater(LEAST_WORK, WORK_PER_SAMPLE * search.scene.reference.samples.count));
+            (long)(request->effort * greater(LEAST_WORK, WORK_PER_SAMPLE * search.skins.reference.samples.count));
         order_seeds(&search);
         search_all(&search);
     }
     bool ok = job_continues(request->job, err);
     if (ok) {
         conclude(&search, located);
-        ok = located->placements.count || located->exhausted || refuse_nothing_found(&search.scene, err);
+        ok = located->placements.count || located->exhausted || refuse_nothing_found(&search.skins, err);
     }
     choice_free(&search.choice);
     for (int part = 0; part < part_count; part++) {
-        skin_free(&search.scene.parts[part]);
+        skin_free(&search.skins.parts[part]);
     }
-    skin_free(&search.scene.reference);
-    free(search.scene.parts);
+    skin_free(&search.skins.reference);
+    free(search.skins.parts);
     free(search.seed_order);
     free(search.tried);
     ok = ok && located_match(located, request->assembly, request->job, err);

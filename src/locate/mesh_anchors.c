@@ -70,7 +70,6 @@ static void straighten(Tracer *tracer) {
 static void add_anchor(Tracer *tracer, Anchor anchor, Vec3 toward_x, const Segment *segment) {
     anchor.axes = rotation_frame(tracer->normal, toward_x);
     anchor.bend = segment->bend;
-
     anchor.patch = tracer->patch;
     anchor.lever = lesser(anchor.lever, sqrt(tracer->solid->patches.items[tracer->patch].area));
     PUSH(tracer->anchors, anchor);

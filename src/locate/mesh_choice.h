@@ -21,35 +21,35 @@ typedef struct {
 } Option;
 
 typedef struct {
-    const Scene *scene;
+    const Skins *skins;
     ARRAY(Option) options;
     BoxGrid all, chosen; // of the options
     long choosings;
-    int *claimants;    // by the reference's sample: how many chosen options claim it,
-    int *claimant_sum; // and the exclusive or of their places
-    int *unexplained;  // by the reference's patch: its samples of some area that none claims
+    int *claimants;     // by the reference's sample: how many chosen options claim it,
+    int *claimants_xor; // and the exclusive or of their places
+    int *unexplained;   // by the reference's patch: its samples of some area that none claims
     double worth;
     long work;
 } Choice;
 
-Choice choice_create(const Scene *scene);
+Choice choice_create(const Skins *skins);
 void choice_free(Choice *choice);
 
 // Takes over the candidate, and chooses it if that is better, in the place of any that it makes worthless.
 void choice_offer(Choice *choice, Candidate candidate);
 // Tries every option again, and to do without each chosen one, until nothing is gained or `work` reaches the limit.
 void choice_improve(Choice *choice, long work_limit);
-// Drops the options that rest on too little: much of them is hidden, and not by any other that is chosen.
-void choice_drop_unsupported(Choice *choice);
+// Chooses it, or drops it.
+void choice_toggle(Choice *choice, int option);
+// The chosen options whose boxes meet this one's, in the order of their choosing. The caller frees them.
+IntArray choice_near(const Choice *choice, int option);
+// The worth that would be lost if a chosen option gave way to the best of its rivals.
+double choice_margin(Choice *choice, int option);
 
-typedef enum {
-    DOUBT_NONE, // all of it shows or touches a neighbour
-    DOUBT_SLIGHT,
-    DOUBT_SERIOUS, // some is deep in a neighbour, or hidden by none
-} Doubt;
+static inline Option *option_at(const Choice *choice, int option) { return &choice->options.items[option]; }
 
-// These take a chosen option.
-Doubt choice_doubt(Choice *choice, int option);
-Poses choice_neighbours(const Choice *choice, int option);
-// From 0 to 1.
-double choice_confidence(Choice *choice, int option);
+static inline const Skin *option_skin(const Choice *choice, int option) {
+    return &choice->skins->parts[option_at(choice, option)->candidate.pose.part];
+}
+
+static inline double option_area(const Choice *choice, int option) { return option_skin(choice, option)->solid->area; }

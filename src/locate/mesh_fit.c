@@ -31,9 +31,9 @@ static double residual_of(double distance, double tolerance) { return distance /
 
 // Tries the part's first samples, and gives up once too many stray. The tally starts from zero. `hidden` may be NULL.
 static bool tally_samples(Trial *trial, Pose pose, double play, int count, Tally *tally, IntArray *hidden) {
-    const Skin *reference = &trial->scene->reference;
-    const Samples *samples = &trial->scene->parts[pose.part].samples;
-    double tolerance = scene_tolerance(trial->scene, pose.part);
+    const Skin *reference = &trial->skins->reference;
+    const Samples *samples = &trial->skins->parts[pose.part].samples;
+    double tolerance = skins_tolerance(trial->skins, pose.part);
     for (; tally->count < count && tally->count < samples->count; tally->count++) {
         Sample sample = sample_moved(&samples->items[tally->count], &pose.motion);
         Nearest nearest = skin_match(reference, &sample, tolerance + play);
@@ -67,13 +67,13 @@ static bool is_exact(const Tally *tally, double tolerance) {
 
 // Fills in the guess unless the glance gives up. Returns whether it shows an exact fit.
 static bool glance(Trial *trial, Guess *guess, bool only_whole) {
-    const double tolerance = scene_tolerance(trial->scene, guess->pose.part);
+    const double tolerance = skins_tolerance(trial->skins, guess->pose.part);
     Tally tally = {only_whole};
     if (!tally_samples(trial, guess->pose, guess->play, GLANCE_SAMPLES, &tally, NULL)) {
         return false;
     }
     double share = greater(0.25, tally.matched + 0.5 - 2 * tally.strays - 0.2 * tally.residual) / tally.count;
-    guess->promise = trial->scene->parts[guess->pose.part].solid->area * share * (tally.fresh + 0.5) / tally.count;
+    guess->promise = trial->skins->parts[guess->pose.part].solid->area * share * (tally.fresh + 0.5) / tally.count;
     guess->whole = tally.matched == tally.count;
     if (tally.flat_distance > tally.flat * tolerance / 10) { // the reference is noisy
         guess->play = greater(guess->play, 2 * tolerance);
@@ -86,11 +86,11 @@ bool trial_offer(Trial *trial, Pose pose, double play) {
     return glance(trial, &trial->guesses.items[trial->guesses.count - 1], true);
 }
 
-bool poses_coincide(const Scene *scene, Pose a, Pose b, long *work) {
-    const Skin *from = &scene->parts[a.part];
-    const Skin *to = &scene->parts[b.part];
+bool poses_coincide(const Skins *skins, Pose a, Pose b, long *work) {
+    const Skin *from = &skins->parts[a.part];
+    const Skin *to = &skins->parts[b.part];
     Rigid motion = rigid_relative(a.motion, b.motion);
-    double tolerance = scene_tolerance(scene, a.part);
+    double tolerance = skins_tolerance(skins, a.part);
     if (vec_distance(rigid_apply(motion, from->centre), to->centre) > tolerance + 0.02 * from->solid->radius) {
         return false;
     }
@@ -107,9 +107,9 @@ bool poses_coincide(const Scene *scene, Pose a, Pose b, long *work) {
 
 // Fits the samples that show. Flat faces count most, since curved ones lie where the meshing put them.
 static Rigid polished(Trial *trial, Pose pose, double play) {
-    const Skin *reference = &trial->scene->reference;
-    const Samples *samples = &trial->scene->parts[pose.part].samples;
-    double tolerance = scene_tolerance(trial->scene, pose.part);
+    const Skin *reference = &trial->skins->reference;
+    const Samples *samples = &trial->skins->parts[pose.part].samples;
+    double tolerance = skins_tolerance(trial->skins, pose.part);
     Vec3 points[POLISH_SAMPLES];
     Vec3 normals[POLISH_SAMPLES];
     double weights[POLISH_SAMPLES];
@@ -140,12 +140,12 @@ typedef struct {
 static void claim_sample(void *context, int index) {
     Claimer *claimer = context;
     Candidate *candidate = claimer->candidate;
-    const Scene *scene = claimer->trial->scene;
-    Sample sample = sample_moved(&scene->reference.samples.items[index], &claimer->to_part);
+    const Skins *skins = claimer->trial->skins;
+    Sample sample = sample_moved(&skins->reference.samples.items[index], &claimer->to_part);
     if (!box_holds(claimer->part_box, sample.point)) {
         return;
     }
-    const Skin *part = &scene->parts[candidate->pose.part];
+    const Skin *part = &skins->parts[candidate->pose.part];
     Nearest nearest = skin_match(part, &sample, claimer->tolerance);
     claimer->trial->work++;
     if (nearest.face >= 0) {
@@ -166,8 +166,8 @@ static bool any_is_centred_at(AnchorRange arcs, Vec3 centre, double tolerance) {
 // Facets hide a small difference of radius, but their corners lie on the true circles.
 static void compare_arcs(const Claimer *claimer) {
     Candidate *candidate = claimer->candidate;
-    const Skin *reference = &claimer->trial->scene->reference;
-    const Skin *part = &claimer->trial->scene->parts[candidate->pose.part];
+    const Skin *reference = &claimer->trial->skins->reference;
+    const Skin *part = &claimer->trial->skins->parts[candidate->pose.part];
     double margin = claimer->tolerance + part->most_sag + reference->most_sag;
     double lengths[2] = {0}; // wrong, and right
     for (int i = 0; i < candidate->claims.count; i++) {
@@ -185,20 +185,20 @@ static void compare_arcs(const Claimer *claimer) {
 }
 
 static void find_claims(Trial *trial, Candidate *candidate) {
-    const Scene *scene = trial->scene;
-    const Skin *part = &scene->parts[candidate->pose.part];
+    const Skins *skins = trial->skins;
+    const Skin *part = &skins->parts[candidate->pose.part];
     Claimer claimer = {trial, candidate, rigid_inverse(candidate->pose.motion),
-                       .tolerance = scene_tolerance(scene, candidate->pose.part)};
+                       .tolerance = skins_tolerance(skins, candidate->pose.part)};
     claimer.part_box =
-        box_grown(part->solid->surface.tree.box, claimer.tolerance + part->most_sag + scene->reference.most_sag);
+        box_grown(part->solid->surface.tree.box, claimer.tolerance + part->most_sag + skins->reference.most_sag);
     candidate->box = box_moved(claimer.part_box, candidate->pose.motion);
-    tree_visit_near(&scene->reference.tree, candidate->box, &(double){0}, claim_sample, &claimer);
+    tree_visit_near(&skins->reference.tree, candidate->box, &(double){0}, claim_sample, &claimer);
     compare_arcs(&claimer);
 }
 
 // `exact` says that nothing could fit better.
 static bool examine(Trial *trial, const Guess *guess, Candidate *candidate, bool *exact) {
-    double tolerance = scene_tolerance(trial->scene, guess->pose.part);
+    double tolerance = skins_tolerance(trial->skins, guess->pose.part);
     *candidate = (Candidate){guess->pose};
     if (guess->play > tolerance / 2) {
         candidate->pose.motion = polished(trial, guess->pose, guess->play);
@@ -219,9 +219,9 @@ static bool repeats(Trial *trial, const Guess *guess, const IntArray *examined) 
     for (int i = 0; i < examined->count; i++) {
         const Guess *earlier = &trial->guesses.items[examined->items[i]];
         double ratio =
-            trial->scene->parts[earlier->pose.part].solid->area / trial->scene->parts[guess->pose.part].solid->area;
+            trial->skins->parts[earlier->pose.part].solid->area / trial->skins->parts[guess->pose.part].solid->area;
         if (fabs(ratio - 1) < TWIN_AREA_SHARE &&
-            poses_coincide(trial->scene, guess->pose, earlier->pose, &trial->work)) {
+            poses_coincide(trial->skins, guess->pose, earlier->pose, &trial->work)) {
             return true;
         }
     }

@@ -7,7 +7,7 @@ typedef struct {
     Skin reference;
     Skin *parts; // by library entry; one that repeats an earlier one has no samples
     int part_count;
-} Scene;
+} Skins;
 
 // Motions are from a part's skin to the reference's.
 typedef struct {
@@ -41,9 +41,9 @@ typedef struct {
     bool whole;     // so far
 } Guess;
 
-// The guesses at one place in the reference, for one thread. Set `scene`, and zero the rest.
+// The guesses at one place in the reference, for one thread. Set `skins`, and zero the rest.
 typedef struct {
-    const Scene *scene;
+    const Skins *skins;
     const int *unexplained; // how many samples are, by the reference's patch; NULL to count all alike
     ARRAY(Guess) guesses;
     Candidates found;
@@ -57,9 +57,9 @@ bool trial_offer(Trial *trial, Pose pose, double play);
 // Examines the most promising guesses, adds those that hold to `found`, and frees them all.
 void trial_decide(Trial *trial);
 
-static inline double scene_tolerance(const Scene *scene, int part) {
-    return scene->parts[part].tolerance + 2 * scene->reference.solid->grain;
+static inline double skins_tolerance(const Skins *skins, int part) {
+    return skins->parts[part].tolerance + 2 * skins->reference.solid->grain;
 }
 
 // Whether the surface of `a` lies on that of `b`, as it does for twins and for the turns of a symmetric part.
-bool poses_coincide(const Scene *scene, Pose a, Pose b, long *work);
+bool poses_coincide(const Skins *skins, Pose a, Pose b, long *work);

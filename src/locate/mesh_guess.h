@@ -16,7 +16,7 @@ typedef struct {
 typedef ARRAY(FaceAnchor) FaceIndex;
 
 // The caller frees its items.
-FaceIndex face_index_create(const Scene *scene);
+FaceIndex face_index_create(const Skins *skins);
 // Looks only for a part that shows whole, among those that have a face like the seed's. Unlike `guess_from_anchor`, it
 // hardly slows as the library grows.
 void guess_from_face(Trial *trial, const FaceIndex *index, const Anchor *seed);

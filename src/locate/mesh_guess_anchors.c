@@ -30,18 +30,18 @@ static void offer_spin(Pairing *pairing, double spin) {
     Mat3 rotation = mat_multiply(mat_transpose(pairing->seed->axes), spun);
     Pose pose = {pairing->part, rigid_taking(rotation, pairing->own->origin, pairing->seed->origin)};
     pairing->done =
-        trial_offer(pairing->trial, pose, pairing->play) && pairing->trial->scene->parts[pairing->part].round;
+        trial_offer(pairing->trial, pose, pairing->play) && pairing->trial->skins->parts[pairing->part].round;
 }
 
 // The spins that take `partner`, another arc of the part, onto an arc of the reference.
 static void offer_spins_onto(Pairing *pairing, const Anchor *partner, Vec3 place) {
-    const Scene *scene = pairing->trial->scene;
-    double tolerance = scene_tolerance(scene, pairing->part);
+    const Skins *skins = pairing->trial->skins;
+    double tolerance = skins_tolerance(skins, pairing->part);
     double margin = tolerance + pairing->play;
-    IntArray near = skin_arcs_near(&scene->reference, anchors_like(&scene->reference.anchors, partner, tolerance),
+    IntArray near = skin_arcs_near(&skins->reference, anchors_like(&skins->reference.anchors, partner, tolerance),
                                    pairing->seed->origin, vec_length(place) + 2 * margin, &pairing->trial->work);
     for (int i = 0; i < near.count; i++) {
-        Vec3 found = anchor_sees(pairing->seed, scene->reference.anchors.items[near.items[i]].origin);
+        Vec3 found = anchor_sees(pairing->seed, skins->reference.anchors.items[near.items[i]].origin);
         if (fabs(found.z - place.z) < margin && fabs(hypot(found.x, found.y) - hypot(place.x, place.y)) < margin) {
             offer_spin(pairing, atan2(found.y, found.x) - atan2(place.y, place.x));
         }
@@ -52,7 +52,7 @@ static void offer_spins_onto(Pairing *pairing, const Anchor *partner, Vec3 place
 // An arc leaves the spin about its axis open. Other arcs may settle it, or its own ends. If both were meshed alike, the
 // spins that match their corners are tried too, since one of them is exact.
 static void offer_spins(Pairing *pairing) {
-    const Anchors *anchors = &pairing->trial->scene->parts[pairing->part].anchors;
+    const Anchors *anchors = &pairing->trial->skins->parts[pairing->part].anchors;
     const Anchor *seed = pairing->seed;
     const Anchor *own = pairing->own;
     AnchorRange arcs = anchors_arcs(anchors);
@@ -75,8 +75,8 @@ static void offer_spins(Pairing *pairing) {
 }
 
 static void pair_anchors(Trial *trial, const Anchor *seed, int part, const Anchor *own) {
-    const Solid *solid = trial->scene->parts[part].solid;
-    double grain = solid->grain + trial->scene->reference.solid->grain;
+    const Solid *solid = trial->skins->parts[part].solid;
+    double grain = solid->grain + trial->skins->reference.solid->grain;
     double play = solid->radius * lesser(0.01, grain / lesser(seed->lever, own->lever));
     Pairing pairing = {trial, seed, own, part, play};
     if (anchor_is_arc(seed)) {
@@ -91,7 +91,7 @@ static bool bends_alike(const Anchor *a, const Anchor *b) { return fabs(a->bend 
 // What stands on a face turns its edge concave; what lies beside it shortens or lengthens the edge.
 static void pair_trimmed(Trial *trial, const Anchor *seed, int part, AnchorRange like) {
     AnchorRange all =
-        anchor_is_arc(seed) ? like : anchors_sized(&trial->scene->parts[part].anchors, seed->kind, 0, INFINITY);
+        anchor_is_arc(seed) ? like : anchors_sized(&trial->skins->parts[part].anchors, seed->kind, 0, INFINITY);
     int paired = 0;
     for (const Anchor *own = all.end; own > all.first && paired < MOST_TRIMMED;) {
         own--;
@@ -104,12 +104,12 @@ static void pair_trimmed(Trial *trial, const Anchor *seed, int part, AnchorRange
 }
 
 void guess_from_anchor(Trial *trial, const Anchor *seed, bool trimmed, double most_area) {
-    const Scene *scene = trial->scene;
-    for (int part = 0; part < scene->part_count; part++) {
-        if (!scene->parts[part].samples.count || scene->parts[part].solid->area > most_area) {
+    const Skins *skins = trial->skins;
+    for (int part = 0; part < skins->part_count; part++) {
+        if (!skins->parts[part].samples.count || skins->parts[part].solid->area > most_area) {
             continue;
         }
-        AnchorRange like = anchors_like(&scene->parts[part].anchors, seed, scene_tolerance(scene, part));
+        AnchorRange like = anchors_like(&skins->parts[part].anchors, seed, skins_tolerance(skins, part));
         for (const Anchor *own = like.first; own < like.end; own++) {
             if (bends_alike(seed, own)) {
                 pair_anchors(trial, seed, part, own);
@@ -119,7 +119,7 @@ void guess_from_anchor(Trial *trial, const Anchor *seed, bool trimmed, double mo
             pair_trimmed(trial, seed, part, like);
         }
     }
-    trial->work += scene->part_count / 4 + 1;
+    trial->work += skins->part_count / 4 + 1;
     trial_decide(trial);
 }
 
@@ -135,10 +135,10 @@ static int compare_faces(const void *left, const void *right) {
                                 : COMPARE(a->anchor, b->anchor);
 }
 
-FaceIndex face_index_create(const Scene *scene) {
+FaceIndex face_index_create(const Skins *skins) {
     FaceIndex index = {0};
-    for (int part = 0; part < scene->part_count; part++) {
-        const Skin *skin = &scene->parts[part];
+    for (int part = 0; part < skins->part_count; part++) {
+        const Skin *skin = &skins->parts[part];
         for (int i = 0; i < skin->anchors.count; i++) {
             PUSH(index, (FaceAnchor){face_area(skin, &skin->anchors.items[i]), part, &skin->anchors.items[i]});
         }
@@ -161,13 +161,13 @@ static int first_face_from(const FaceIndex *index, double area) {
 }
 
 void guess_from_face(Trial *trial, const FaceIndex *index, const Anchor *seed) {
-    double area = face_area(&trial->scene->reference, seed);
+    double area = face_area(&trial->skins->reference, seed);
     int first = first_face_from(index, area * (1 - FACE_AREA_TOLERANCE));
     int end = first_face_from(index, area * (1 + FACE_AREA_TOLERANCE));
     for (int i = first; i < end; i++) {
         const FaceAnchor *own = &index->items[i];
         if (own->anchor->kind == seed->kind && bends_alike(seed, own->anchor) &&
-            fabs(own->anchor->size - seed->size) < anchor_margin(seed, scene_tolerance(trial->scene, own->part))) {
+            fabs(own->anchor->size - seed->size) < anchor_margin(seed, skins_tolerance(trial->skins, own->part))) {
             pair_anchors(trial, seed, own->part, own->anchor);
         }
     }

@@ -12,7 +12,6 @@ typedef struct {
     Vec3 origin, axis;           // in the reference's frame, like the witnesses
     Sample witnesses[WITNESSES]; // the samples that a spin moves off their surface
     int count;
-
 } Spinner;
 
 static Vec3 velocity_of(const Spinner *spinner, const Sample *sample) {
@@ -24,7 +23,7 @@ static Rigid spin_by(const Spinner *spinner, double spin) {
 }
 
 static void choose_witnesses(Spinner *spinner) {
-    const Samples *samples = &spinner->trial->scene->parts[spinner->pose.part].samples;
+    const Samples *samples = &spinner->trial->skins->parts[spinner->pose.part].samples;
     for (int i = 0; i < samples->count && spinner->count < WITNESSES; i++) {
         Sample sample = sample_moved(&samples->items[i], &spinner->pose.motion);
         Vec3 velocity = velocity_of(spinner, &sample);
@@ -37,8 +36,8 @@ static void choose_witnesses(Spinner *spinner) {
 // The way from the sample to the reference's surface, or else to a face of a neighbour that it could touch. Returns how
 // much that counts: 0 if there is neither.
 static double find_partner(const Spinner *spinner, const Sample *sample, double tolerance, Vec3 *gap) {
-    const Scene *scene = spinner->trial->scene;
-    Nearest nearest = skin_match(&scene->reference, sample, tolerance);
+    const Skins *skins = spinner->trial->skins;
+    Nearest nearest = skin_match(&skins->reference, sample, tolerance);
     *gap = vec_sub(nearest.point, sample->point);
     spinner->trial->work += 1 + spinner->neighbours->count / 4;
     double weight = nearest.face >= 0;
@@ -46,7 +45,7 @@ static double find_partner(const Spinner *spinner, const Sample *sample, double 
         const Pose *other = &spinner->neighbours->items[i];
         Rigid back = rigid_inverse(other->motion);
         Sample opposite = sample_reversed(sample_moved(sample, &back));
-        nearest = skin_match(&scene->parts[other->part], &opposite, tolerance);
+        nearest = skin_match(&skins->parts[other->part], &opposite, tolerance);
         *gap = mat_apply(other->motion.rotation, vec_sub(nearest.point, opposite.point));
         weight = nearest.face >= 0 ? CONTACT_WEIGHT : 0;
     }
@@ -56,7 +55,7 @@ static double find_partner(const Spinner *spinner, const Sample *sample, double 
 // How well the witnesses meet something at a spin that may be off by `doubt`, and in `mend` by how much it is off.
 static double score_spin(const Spinner *spinner, double spin, double doubt, double *mend) {
     Rigid motion = spin_by(spinner, spin);
-    double tolerance = scene_tolerance(spinner->trial->scene, spinner->pose.part);
+    double tolerance = skins_tolerance(spinner->trial->skins, spinner->pose.part);
     double score = 0;
     double sums[2] = {0};
     for (int i = 0; i < spinner->count; i++) {
@@ -107,7 +106,7 @@ static bool is_coaxial(const Anchor *a, const Anchor *b) {
 }
 
 void guess_from_spins(Trial *trial, Pose pose, const Poses *neighbours) {
-    const Skin *skin = &trial->scene->parts[pose.part];
+    const Skin *skin = &trial->skins->parts[pose.part];
     AnchorRange arcs = anchors_arcs(&skin->anchors);
     const Anchor *axes[MOST_AXES] = {0};
     for (int k = 0; k < MOST_AXES && !skin->round; k++) {

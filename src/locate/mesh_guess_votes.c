@@ -65,10 +65,10 @@ static void table_fill(PairTable *table, const Skin *part) {
 // Draws the spot onto the part, from the points within the part's reach of the voter. What is left of the spot may be
 // other parts.
 static void fit_and_offer(Trial *trial, const Spot *spot, const Sample *voter, Pose pose) {
-    const Solid *solid = trial->scene->parts[pose.part].solid;
+    const Solid *solid = trial->skins->parts[pose.part].solid;
     Vec3 points[SPOT_SAMPLES];
     Vec3 normals[SPOT_SAMPLES];
-    double tolerance = scene_tolerance(trial->scene, pose.part);
+    double tolerance = skins_tolerance(trial->skins, pose.part);
     Icp icp = {points,        0, normals, NULL, &solid->surface, 0.25 * solid->radius, tolerance + voter->sag.face, 0,
                tolerance / 20};
     for (int i = 0; i < SPOT_SAMPLES; i++) {
@@ -127,7 +127,7 @@ static void vote(Trial *trial, const PairTable *table, const Spot *spot, const S
 }
 
 static void try_part(Trial *trial, const Spot *spot, int part) {
-    const Skin *skin = &trial->scene->parts[part];
+    const Skin *skin = &trial->skins->parts[part];
     PairTable table = {.diameter = 2 * skin->solid->radius};
     table_fill(&table, skin);
     trial->work += PAIRS / 8;
@@ -141,10 +141,10 @@ static void try_part(Trial *trial, const Spot *spot, int part) {
 
 // Parts of about the spot's area come first, and before them those that anchors could not have found.
 void guess_from_spot(Trial *trial, const Spot *spot) {
-    const Scene *scene = trial->scene;
+    const Skins *skins = trial->skins;
     ARRAY(Ranked) parts = {0};
-    for (int part = 0; part < scene->part_count; part++) {
-        const Skin *skin = &scene->parts[part];
+    for (int part = 0; part < skins->part_count; part++) {
+        const Skin *skin = &skins->parts[part];
         if (skin->samples.count && spot->area >= LEAST_SPOT_SHARE * skin->solid->area) {
             double ratio = log(spot->area / skin->solid->area);
             PUSH(parts, (Ranked){greater(2 * ratio, -ratio) + (skin->anchors.count > 0), part});

@@ -6,7 +6,7 @@
 static const double LEAST_LISTED_WIDTH = 25; // tolerances
 
 static int *group_patches(const Choice *choice) {
-    const Solid *solid = choice->scene->reference.solid;
+    const Solid *solid = choice->skins->reference.solid;
     const int *patch_of = solid->patches.of_face;
     int *groups = groups_create(solid->patches.count);
     for (int edge = 0; edge < 3 * solid->shells.given_faces; edge++) {
@@ -26,8 +26,8 @@ static int compare_stretches(const void *left, const void *right) {
 }
 
 Rest rest_find(const Choice *choice) {
-    const Samples *samples = &choice->scene->reference.samples;
-    int patch_count = choice->scene->reference.solid->patches.count;
+    const Samples *samples = &choice->skins->reference.samples;
+    int patch_count = choice->skins->reference.solid->patches.count;
     int *groups = group_patches(choice);
     Rest rest = {.of_patch = NEW_UNSET(int, patch_count)};
     RESERVE(rest.stretches, 1);
@@ -100,7 +100,7 @@ static json_t *describe_stretch(const Skin *reference, const Stretch *stretch) {
 }
 
 json_t *rest_describe(const Choice *choice) {
-    const Skin *reference = &choice->scene->reference;
+    const Skin *reference = &choice->skins->reference;
     Rest rest = rest_find(choice);
     json_t *rows = json_array();
     double area = 0;

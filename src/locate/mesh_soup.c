@@ -56,7 +56,6 @@ static double inner_angle(const Joiner *joiner, int edge, int other) {
 static int find_partner(const Joiner *joiner, int edge, Direction way) {
     const Mesh *mesh = joiner->mesh;
     Vec3 along = edge_vector(mesh, edge);
-
     int best = EDGE_OPEN;
     for (int end = 0; end < 2; end++) {
         int vertex = end ? edge_from(mesh, edge) : edge_to(mesh, edge);

@@ -1,3 +1,4 @@
+// Poses that the symmetry and the repeats of placed parts suggest.
 #include "locate/view_search.h"
 
 enum { MOST_ECHOES = 4096, MOST_SYMMETRY = 64, TOUCH_SPOTS = 64 };

@@ -66,10 +66,3 @@ Evidence evidence_against(const Evidence *evidence, const Pick *pick, double lig
 bool evidence_holds(const Evidence *evidence, const Pick *other);
 // For a pick that is in place: the share of brightnesses that the best light, of either kind, does not explain.
 double evidence_misshaded(const Evidence *evidence, const Pick *pick, bool lights_stay);
-
-// The share of so many of its spots that would show where something else does, over all the views. It may stop once
-// that is over `limit`.
-double pick_spill(const ViewScene *scene, const Pick *pick, int colour, int spots, double limit);
-// From 0 to 1: how much of it lies how deep within the other, or within the trusted picks other than `self`.
-double pick_intrusion_into(const ViewScene *scene, const Pick *pick, const Pick *other, int spots);
-double pick_intrusion(const ViewScene *scene, const Pick *pick, int self, int spots);

@@ -1,4 +1,5 @@
-// Guesses at the parts that no view shows. One must fit a hole or a shaft, run into nothing, and stay out of sight.
+#include "locate/view_hidden.h"
+
 #include "assembly/seating.h"
 #include "locate/view_search.h"
 #include "locate/view_seat.h"
@@ -17,7 +18,6 @@ typedef ARRAY(Guess) Guesses;
 typedef struct {
     ViewScene *scene;
     Assembly *assembly;
-
     bool *expected; // by library entry: it is placed nowhere, and likely to be somewhere
     int onto;
     IntArray near;

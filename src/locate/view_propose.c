@@ -1,3 +1,4 @@
+// Rough poses for a colour, from the hulls of many parts at many turns.
 #include "base/random.h"
 #include "locate/view_hull.h"
 #include "locate/view_search.h"

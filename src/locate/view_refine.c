@@ -1,3 +1,4 @@
+// Betters one pick.
 #include "locate/view_search.h"
 
 #define CLEARLY 0.003 // less gain in cost than this is noise
@@ -131,7 +132,6 @@ static bool find_alignment(const Pick *pick, const Rotations *frames, double wit
 }
 
 void view_square(const Evidence *evidence, const Rotations *frames, Pick *pick) {
-
     double within = clamped(6 * evidence->scene->pixel / evidence->width, DEGREE, 8 * DEGREE);
     Pick stages[2];
     int count = 0;

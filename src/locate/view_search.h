@@ -1,5 +1,6 @@
 // Finds the part and the pose that explain each colour. docs/locating.md has the method.
 #pragma once
+#include "locate/view_clash.h"
 #include "locate/view_evidence.h"
 
 // Where to look for a colour's part.

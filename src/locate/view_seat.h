@@ -1,4 +1,4 @@
-// What the parts themselves add to the views: exact seats, and the parts that no view shows.
+// Views place a part to a fraction of a pixel; the faces that it sits on do the rest.
 #pragma once
 #include "assembly/assembly.h"
 #include "locate/view_evidence.h"
@@ -8,6 +8,3 @@ Assembly *view_assembly_of(const ViewScene *scene, Library *library, IntArray *p
 
 // Snaps the picks of the `open` colours, except where the views say otherwise.
 MUST_USE bool view_seat(ViewScene *scene, Library *library, Evidence *by_colour, const bool *open, Error *err);
-
-// Adds picks for parts that fit free holes and shafts, and would show in no view.
-MUST_USE bool view_guess_hidden(ViewScene *scene, Library *library, Error *err);

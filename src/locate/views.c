@@ -1,6 +1,7 @@
 #include "locate/views.h"
 
 #include "assembly/view_compare.h"
+#include "locate/view_hidden.h"
 #include "locate/view_search.h"
 #include "locate/view_seat.h"
 
@@ -108,7 +109,7 @@ static void report_all(const Locator *locator, Located *located) {
         const Pick *pick = &scene->picks.items[k];
         bool guess = k >= scene->references->colours.count;
         if (pick->model) {
-            PUSH(located->placements, (Placement){pick->model->entry, pick_part_pose(pick),
+            PUSH(located->placements, (FoundPart){pick->model->entry, pick_part_pose(pick),
                                                   guess ? guess_confidence : confidence_of(scene, k), guess});
         }
     }
@@ -127,7 +128,7 @@ static void report_named(const Locator *locator, Located *located) {
             pick.pose = rigid_taking(symmetry_nearest(symmetry, pose.rotation, pick.pose.rotation), symmetry->centre,
                                      rigid_apply(pose, symmetry->centre));
         }
-        PUSH(located->placements, (Placement){pick.model->entry, pick_part_pose(&pick),
+        PUSH(located->placements, (FoundPart){pick.model->entry, pick_part_pose(&pick),
                                               found ? confidence_of(&locator->scene, colour) : 0, false, *c});
     }
 }
