@@ -20,6 +20,11 @@ void symmetry_free(Symmetry *symmetry);
 
 // Of the orientations in which the part looks as it does in `orientation`, the nearest to `target`.
 Mat3 symmetry_nearest(const Symmetry *symmetry, Mat3 orientation, Mat3 target);
+// The same for a pose: the part fills the space that it did.
+static inline Rigid symmetry_nearest_pose(const Symmetry *symmetry, Rigid pose, Mat3 target) {
+    return rigid_taking(symmetry_nearest(symmetry, pose.rotation, target), symmetry->centre,
+                        rigid_apply(pose, symmetry->centre));
+}
 
 // The motion is between the parts' frames.
 bool solids_congruent(const Solid *a, const Solid *b, Rigid *a_to_b);

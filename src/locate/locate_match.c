@@ -14,8 +14,7 @@ static void hand_over(FoundPart *placement, const Assembly *assembly, const Twin
         pose = rigid_compose(pose, rigid_relative(twins[old->entry].to_first, twins[placement->entry].to_first));
     }
     const Symmetry *symmetry = part_symmetry(part);
-    pose = rigid_taking(symmetry_nearest(symmetry, pose.rotation, old->pose.rotation), symmetry->centre,
-                        rigid_apply(pose, symmetry->centre));
+    pose = symmetry_nearest_pose(symmetry, pose, old->pose.rotation);
     double moved = vec_distance(rigid_apply(pose, symmetry->centre), rigid_apply(old->pose, symmetry->centre)) +
                    rotation_distance(pose.rotation, old->pose.rotation) * box_radius(part_box(part));
     placement->pose = moved < LEAST_MOVE ? old->pose : pose;

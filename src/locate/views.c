@@ -123,10 +123,8 @@ static void report_named(const Locator *locator, Located *located) {
         Pick pick = pick_of_component(locator, *c);
         bool found = colour >= 0 && locator->scene.picks.items[colour].model;
         if (found) {
-            const Symmetry *symmetry = &pick.model->symmetry;
-            Rigid pose = locator->scene.picks.items[colour].pose;
-            pick.pose = rigid_taking(symmetry_nearest(symmetry, pose.rotation, pick.pose.rotation), symmetry->centre,
-                                     rigid_apply(pose, symmetry->centre));
+            pick.pose = symmetry_nearest_pose(&pick.model->symmetry, locator->scene.picks.items[colour].pose,
+                                              pick.pose.rotation);
         }
         PUSH(located->placements, (FoundPart){pick.model->entry, pick_part_pose(&pick),
                                               found ? confidence_of(&locator->scene, colour) : 0, false, *c});

@@ -248,6 +248,47 @@ TEST(only_the_named_components_are_refined) {
     assert_vec_near(node_pose(document, "base").translation, node_pose(rough, "base").translation, 1e-6);
 }
 
+// Every part has the same two bores. So many arcs of one size are found through the tree.
+TEST(a_large_library_of_parts_that_share_a_feature_is_told_apart) {
+    enum { PARTS = 104, ROW = 10 };
+    json_t *truth = new_document();
+    Mesh *all = keep_mesh((Mesh){0});
+    Rigid poses[PARTS];
+    for (int i = 0; i < PARTS; i++) {
+        Mesh *part = joined(tube_mesh(2, 4 + 0.1 * i, 0, 2, 48), moved(tube_mesh(1, 2, 0, 3, 12), shift(20, 0, 0)));
+        int row = i / ROW;
+        poses[i] = rigid_compose(shift(60 * (i % ROW), 60 * row, 0), turn(0, 0, 37 * i));
+        add_part(truth, format("part-%d", i), part);
+        mesh_append(all, part, poses[i]);
+    }
+    write_reference(all, false);
+    json_t *result = locate_all(open_document(truth));
+    assert_json(result, format("{'components': %d, 'budget_exhausted': false, 'unexplained_area': 0}", PARTS));
+    json_t *document = document_at(string_at(result, "assembly"));
+    for (int i = 0; i < PARTS; i++) {
+        const char *id = string_at(row_with(at(document, "nodes"), "library_id", format("part-%d", i)), "component_id");
+        assert_vec_near(rigid_apply(node_pose(document, id), vec(20, 0, 0)),
+                        rigid_apply(rigid_compose(*frame(), poses[i]), vec(20, 0, 0)), 0.01);
+    }
+}
+
+TEST(the_nearest_pair_of_a_component_and_an_instance_goes_first) {
+    json_t *document = new_document();
+    add_part(document, "tripod", tripod_mesh());
+    static const double starts[] = {45, 90, 195, 400};
+    for (int i = 0; i < COUNT_OF(starts); i++) {
+        add_node(document, format("at-%g", starts[i]), "tripod", rigid_compose(*frame(), shift(starts[i], 0, 0)));
+    }
+    write_reference(
+        joined(joined(tripod_mesh(), moved(tripod_mesh(), shift(50, 0, 0))), moved(tripod_mesh(), shift(150, 0, 0))),
+        false);
+    json_t *result = locate_all(open_document(document));
+    assert_json(result, "{'removed': ['at-400']}");
+    assert_json(placement_at(result, "tripod", vec(0, 0, 0), vec(50, 0, 0), 0.001), "{'component': 'at-45'}");
+    assert_json(placement_at(result, "tripod", vec(0, 0, 0), vec(150, 0, 0), 0.001), "{'component': 'at-195'}");
+    assert_json(placement_at(result, "tripod", vec(0, 0, 0), vec(0, 0, 0), 0.001), "{'component': 'at-90'}");
+}
+
 TEST(a_spent_budget_gives_the_best_so_far_and_removes_nothing) {
     write_reference(merged_example("example:gearbox"), false);
     int all = count_at(document_at("example:gearbox"), "nodes");

@@ -151,6 +151,15 @@ TEST(a_spent_budget_gives_the_best_so_far_at_any_thread_count) {
     assert_int_equal(number_at(result, "components") + count_at(result, "unexplained"), 5);
 }
 
+TEST(the_portable_code_finds_the_same_poses) {
+    photograph(scene(turn(20, 35, 50)), "", NULL);
+    write_json("parts.json", library());
+    const char *line = "omnijig locate_parts parts.json --reference views --effort 0.02 --json --out";
+    shell(0, "%s usual.json", line);
+    shell(0, "OMNIJIG_PORTABLE=1 %s portable.json", line);
+    assert_string_equal(read_text("usual.json"), read_text("portable.json"));
+}
+
 TEST(one_view_and_odd_parts_do_no_harm) {
     photograph(scene(rigid_identity()), "", NULL);
     json_t *cameras = read_json("views/cameras.json");

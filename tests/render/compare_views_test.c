@@ -128,6 +128,21 @@ TEST(extra_buried_and_far_flung_components_are_told_apart) {
     assert_vec_near(whole_shift(result, "ring"), vec(30, 0, -20), 0.25);
 }
 
+TEST(thousands_of_buried_components_take_no_colour_from_those_that_show) {
+    photograph(scene(), "", NULL);
+    json_t *guess = scene();
+    add_part(guess, "grain", cube_mesh(0.4));
+    for (int i = 0; i < 2500; i++) {
+        int row = i / 50;
+        add_node(guess, format("grain-%d", i), "grain", shift(i % 50 - 25, 0.7 * row - 18, -2));
+    }
+    nudge(guess, "ring", vec(2, 0, 0));
+    json_t *result = compare(guess, "");
+    assert_json(result, "{'colors': 5, 'matched': 5, 'unexplained': []}");
+    assert_int_equal(count_at(result, "components"), 5);
+    assert_vec_near(whole_shift(result, "ring"), vec(-2, 0, 0), 0.2);
+}
+
 TEST(the_picture_marks_what_is_missing_and_what_is_extra) {
     photograph(scene(), "", NULL);
     const Rect difference = {2 * 448, 30, 3 * 448, 380};
