@@ -43,8 +43,7 @@ void sweep_run(PairWalk walk, int run, SweepVisit visit, void *context) {
     }
 }
 
-GroupLabels sweep_labels(const Surface *surface, const int *group) {
-    const Tree *tree = &surface->tree;
+GroupLabels sweep_labels(const Tree *tree, const int *group) {
     int *storage = NEW(int, tree->leaf_count + tree->node_count);
     int *label = storage + tree->leaf_count;
     for (int leaf = 0; leaf < tree->leaf_count; leaf++) {

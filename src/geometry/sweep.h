@@ -17,5 +17,5 @@ typedef struct {
     const int *of_child; // see PairWalk
 } GroupLabels;
 
-// `group` is by face, and never negative.
-GroupLabels sweep_labels(const Surface *surface, const int *group);
+// `group` is by item, and never negative.
+GroupLabels sweep_labels(const Tree *tree, const int *group);

@@ -21,27 +21,37 @@ typedef struct {
 typedef struct {
     const Bodies *bodies;
     int face;
-    const IntArray *near; // the faces of other shells that may touch it are among these
+    bool may_have_twin; // an earlier shell has a face near it that looks the same way
     Cutter cutter;
     MeshBuilder pieces; // the exposed ones; see offcuts.h
     IntArray sources;   // the face that each is from
     double buried_area;
 } Run;
 
+typedef struct {
+    const Run *run;
+    Vec3 point;
+    bool found;
+} TwinSearch;
+
+static bool could_be_twin(const Run *run, int other, const Triangle *t) {
+    const int *shell = run->bodies->shells->shell;
+    return shell[other] < shell[run->face] && vec_dot(triangle_normal(t), run->cutter.normal) > 0.99;
+}
+
+static void look_for_twin(void *context, int other) {
+    TwinSearch *search = context;
+    const Bodies *bodies = search->run->bodies;
+    Triangle t = mesh_triangle(&bodies->shells->mesh, other);
+    search->found = search->found || (could_be_twin(search->run, other, &t) &&
+                                      vec_distance(triangle_nearest(&t, search->point), search->point) <= bodies->lift);
+}
+
 // Where two bodies are flush, the first one's face stands for both.
 static bool has_twin(const Run *run, Vec3 point) {
-    const Shells *shells = run->bodies->shells;
-    for (int i = 0; i < run->near->count; i++) {
-        int other = run->near->items[i];
-        if (shells->shell[other] < shells->shell[run->face]) {
-            Triangle t = mesh_triangle(&shells->mesh, other);
-            if (vec_distance(triangle_nearest(&t, point), point) <= run->bodies->lift &&
-                vec_dot(triangle_normal(&t), run->cutter.normal) > 0.99) {
-                return true;
-            }
-        }
-    }
-    return false;
+    TwinSearch search = {run, point};
+    tree_visit_near(&run->bodies->surface->tree, (Box){point, point}, &run->bodies->lift, look_for_twin, &search);
+    return search.found;
 }
 
 static bool is_exposed(const Run *run, Vec3 point) {
@@ -50,7 +60,7 @@ static bool is_exposed(const Run *run, Vec3 point) {
         return false;
     }
     bool is_cap = run->face >= bodies->shells->first_cap;
-    bool twinned = has_twin(run, point);
+    bool twinned = run->may_have_twin && has_twin(run, point);
     if (!is_cap && !twinned) {
         return true;
     }
@@ -83,6 +93,8 @@ static void cut_face(void *context, int face, const IntArray *near) {
     const Bodies *bodies = run->bodies;
     const Shells *shells = bodies->shells;
     bool has_area = false;
+    run->face = face;
+    run->may_have_twin = false;
     for (int i = 0; i < near->count; i++) {
         if (shells->shell[near->items[i]] == shells->shell[face]) {
             continue;
@@ -93,14 +105,13 @@ static void cut_face(void *context, int face, const IntArray *near) {
             bodies->states[face] = HIDDEN;
         }
         Triangle t = mesh_triangle(&shells->mesh, near->items[i]);
+        run->may_have_twin = run->may_have_twin || could_be_twin(run, near->items[i], &t);
         Vec3 heights = cutter_heights(&run->cutter, &t);
         for (int side = -1; has_area && side <= 1; side += 2) {
             cutter_add_section(&run->cutter, &t, heights, side * bodies->lift);
         }
     }
     if (has_area) {
-        run->face = face;
-        run->near = near;
         cutter_finish(&run->cutter);
     }
 }
@@ -150,7 +161,7 @@ static double judge_undisturbed(const Bodies *bodies) {
     double buried_area = 0;
     for (Region *own = regions.items; own < regions.items + regions.count; own++) {
         Triangle t = mesh_triangle(&shells->mesh, own->largest.index);
-        Run run = {bodies, own->largest.index, &(IntArray){0}, {triangle_normal(&t)}};
+        Run run = {bodies, own->largest.index, .cutter = {triangle_normal(&t)}};
         own->exposed = is_exposed(&run, triangle_centre(&t));
         buried_area += own->exposed ? 0 : own->area;
     }
@@ -201,7 +212,7 @@ bool shells_unite(const Shells *shells, const Surface *surface, double grain, Me
     if (shells->shell_count == 1) {
         return false;
     }
-    GroupLabels labels = sweep_labels(surface, shells->shell);
+    GroupLabels labels = sweep_labels(&surface->tree, shells->shell);
     Bodies bodies = {shells, surface, 2 * grain, labels.of_child, NEW(unsigned char, shells->mesh.faces.count)};
     int run_count = sweep_run_count(surface);
     Run *runs = NEW(Run, run_count);

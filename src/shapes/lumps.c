@@ -1,104 +1,7 @@
 #include "shapes/lumps.h"
 
 #include "base/groups.h"
-#include "shapes/shards.h"
-
-// The work on one kind of material. Deep shards form the lumps; the others only complete the surface of one.
-typedef struct {
-    const Pairing *pairing;
-    const Shards *shards;
-    bool missing;
-    int *groups;  // of vertices
-    IntArray rim; // the deep shards along a border of theirs
-    Vec3 origin;  // of the tree's frame
-    Tree tree;    // over the rim
-    Lumps lumps;
-} Joining;
-
-static bool is_deep(const Joining *joining, const Shard *shard) {
-    return shard->deep && shard->missing == joining->missing;
-}
-
-static Box rim_box(const void *context, int item, float *slack) {
-    const Joining *joining = context;
-    Triangle t = shard_triangle(joining->shards, &joining->shards->list.items[joining->rim.items[item]]);
-    *slack = 0;
-    Box box = triangle_box(&t);
-    return (Box){vec_sub(box.low, joining->origin), vec_sub(box.high, joining->origin)};
-}
-
-typedef struct {
-    Joining *joining;
-    Vec3 point;
-    double reach;
-    int vertex; // to join to all that is in reach; or -1, to be set to one of the nearest face
-    bool joins;
-} Probe;
-
-static void touch(void *context, int item) {
-    Probe *probe = context;
-    Joining *joining = probe->joining;
-    const Shard *shard = &joining->shards->list.items[joining->rim.items[item]];
-    int vertex = shard->face.vertex[0];
-    if (probe->joins && groups_find(joining->groups, vertex) == groups_find(joining->groups, probe->vertex)) {
-        return;
-    }
-    Triangle t = shard_triangle(joining->shards, shard);
-    double distance = vec_distance(triangle_nearest(&t, probe->point), probe->point);
-    if (distance <= probe->reach && probe->joins) {
-        groups_join(joining->groups, vertex, probe->vertex);
-    } else if (distance <= probe->reach) {
-        probe->reach = distance;
-        probe->vertex = vertex;
-    }
-}
-
-static int probe_rim(Probe probe) {
-    Vec3 p = vec_sub(probe.point, probe.joining->origin);
-    if (probe.joining->rim.count) {
-        tree_visit_near(&probe.joining->tree, (Box){p, p}, &probe.reach, touch, &probe);
-    }
-    return probe.vertex;
-}
-
-static uint32_t scrambled(int vertex) {
-    return (uint32_t)((uint64_t)vertex * 0x9e3779b97f4a7c15U * (uint64_t)(vertex | 1) >> 29);
-}
-
-// Shards of the two surfaces do not meet corner to corner, so along their rims they are joined by nearness.
-static void join(Joining *joining) {
-    const Shards *shards = joining->shards;
-    const Shard *list = shards->list.items;
-    joining->groups = groups_create(shards->vertices.count);
-    // Off a border, every edge to a vertex has one that leaves it the other way.
-    uint32_t *unpaired = NEW(uint32_t, shards->vertices.count);
-    for (int i = 0; i < shards->list.count; i++) {
-        const int *vertex = list[i].face.vertex;
-        for (int k = 0; k < 3 && is_deep(joining, &list[i]); k++) {
-            groups_join(joining->groups, vertex[k], vertex[next_corner(k)]);
-            unpaired[vertex[k]] += scrambled(vertex[next_corner(k)]) - scrambled(vertex[previous_corner(k)]);
-        }
-    }
-    for (int i = 0; i < shards->list.count; i++) {
-        const int *vertex = list[i].face.vertex;
-        if (is_deep(joining, &list[i]) && !unpaired[vertex[0]] + !unpaired[vertex[1]] + !unpaired[vertex[2]] <= 1) {
-            PUSH(joining->rim, i);
-        }
-    }
-    if (joining->rim.count) {
-        joining->origin = joining->pairing->of[REFERENCE]->solid->to_part.translation;
-        joining->tree = tree_build(joining, joining->rim.count, rim_box);
-    }
-    for (int i = 0; i < 3 * joining->rim.count; i++) {
-        const Shard *shard = &list[joining->rim.items[i / 3]];
-        int v = shard->face.vertex[i % 3];
-        if (unpaired[v]) {
-            unpaired[v] = 0;
-            probe_rim((Probe){joining, shards->vertices.items[v], shard->reach, v, true});
-        }
-    }
-    free(unpaired);
-}
+#include "shapes/joining.h"
 
 // Sums over a lump's shards, about the centre of the deep ones' box.
 typedef struct {
@@ -139,14 +42,15 @@ static void add_shallow(Sums *sums, const Triangle *t, double reach) {
     }
 }
 
-static void measure(Joining *joining) {
+// Deep shards form the lumps; the others only complete the surface of one.
+static Lumps measure(const Pairing *pairing, const Joining *joining) {
     const Shards *shards = joining->shards;
     const Shard *end = shards->list.items + shards->list.count;
     int *lump_of = NEW(int, shards->vertices.count); // by group, plus one
     ARRAY(Sums) all = {0};
     RESERVE(all, 1);
     for (const Shard *shard = shards->list.items; shard < end; shard++) {
-        if (is_deep(joining, shard)) {
+        if (joining_has(joining, shard)) {
             int *lump = &lump_of[groups_find(joining->groups, shard->face.vertex[0])];
             if (!*lump) {
                 PUSH(all, (Sums){box_empty()});
@@ -162,23 +66,28 @@ static void measure(Joining *joining) {
             continue;
         }
         Triangle t = shard_triangle(shards, shard);
-        int vertex =
-            shard->deep ? shard->face.vertex[0] : probe_rim((Probe){joining, triangle_centre(&t), shard->reach, -1});
-        Sums *sums = vertex < 0 ? NULL : &all.items[lump_of[groups_find(joining->groups, vertex)] - 1];
+        int group = shard->deep ? groups_find(joining->groups, shard->face.vertex[0])
+                                : joining_group_near(joining, triangle_centre(&t), shard->reach);
+        if (group < 0) {
+            continue;
+        }
+        Sums *sums = &all.items[lump_of[group] - 1];
         if (shard->deep) {
             weigh(sums, &t);
-            sums->sure = sums->sure || shard_is_sure(joining->pairing, shards, shard);
-        } else if (sums) {
+            sums->sure = sums->sure || shard_is_sure(pairing, shards, shard);
+        } else {
             add_shallow(sums, &t, shard->reach);
         }
     }
+    Lumps lumps = {0};
     for (int i = 0; i < all.count; i++) {
         if (all.items[i].sure) {
-            PUSH(joining->lumps, lump_of_sums(&all.items[i], joining->missing));
+            PUSH(lumps, lump_of_sums(&all.items[i], joining->missing));
         }
     }
     free(all.items);
     free(lump_of);
+    return lumps;
 }
 
 // A surface that faces inward is the inside of a hollow lump: the least of those around it.
@@ -200,14 +109,19 @@ static void hollow_out(Lumps *lumps) {
     }
 }
 
-static void find_kind(void *context, int index) {
-    Joining *joining = (Joining *)context + index;
-    join(joining);
-    measure(joining);
-    hollow_out(&joining->lumps);
-    tree_free(&joining->tree);
-    free(joining->rim.items);
-    free(joining->groups);
+typedef struct {
+    const Pairing *pairing;
+    Shards shards;
+    Lumps kinds[2]; // extra, and missing
+} Finding;
+
+static void find_kind(void *context, int missing) {
+    Finding *finding = context;
+    Vec3 origin = finding->pairing->of[REFERENCE]->solid->to_part.translation;
+    Joining joining = joining_create(&finding->shards, missing, origin);
+    finding->kinds[missing] = measure(finding->pairing, &joining);
+    hollow_out(&finding->kinds[missing]);
+    joining_free(&joining);
 }
 
 // By falling volume. Equal ones come in the order of their places, not of their faces.
@@ -221,19 +135,18 @@ static int compare_lumps(const void *left, const void *right) {
 }
 
 Lumps lumps_find(const Pairing *pairing) {
-    Shards shards = shards_find(pairing);
-    Joining kinds[2] = {{pairing, &shards, true}, {pairing, &shards, false}};
-    pairing_for(pairing, "finding differences", 2, find_kind, kinds);
+    Finding finding = {pairing, shards_find(pairing)};
+    pairing_for(pairing, "finding differences", 2, find_kind, &finding);
     Lumps all = {0};
-    for (int kind = 0; kind < 2; kind++) {
-        for (int i = 0; i < kinds[kind].lumps.count; i++) {
-            if (kinds[kind].lumps.items[i].volume > pow(pairing->tolerance, 3)) {
-                PUSH(all, kinds[kind].lumps.items[i]);
+    for (const Lumps *kind = finding.kinds; kind < finding.kinds + 2; kind++) {
+        for (int i = 0; i < kind->count; i++) {
+            if (kind->items[i].volume > pow(pairing->tolerance, 3)) {
+                PUSH(all, kind->items[i]);
             }
         }
-        free(kinds[kind].lumps.items);
+        free(kind->items);
     }
-    shards_free(&shards);
+    shards_free(&finding.shards);
     SORT(all.items, all.count, compare_lumps);
     return all;
 }

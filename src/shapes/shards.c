@@ -162,7 +162,12 @@ Shards shards_find(const Pairing *pairing) {
         firsts[side] = all.vertices.count;
         mesh_append(&all, &(Mesh){pairing->of[side]->solid->surface.mesh->vertices}, pairing_to_report(pairing, side));
     }
+    int total = 0;
+    for (int i = 0; i < count; i++) {
+        total += found[i].list.count;
+    }
     Shards shards = {0};
+    RESERVE(shards.list, total);
     for (int i = 0; i < count; i++) {
         int side = pairing_run_at(pairing, i).side;
         for (int k = 0; k < found[i].list.count; k++) {
