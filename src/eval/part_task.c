@@ -115,6 +115,26 @@ static char *read_beside(const char *path, const char *ending, Error *err) {
     return text;
 }
 
+typedef struct {
+    int component; // the first of its part
+    char *folder, *fault;
+} Numbered;
+
+typedef struct {
+    const Assembly *source;
+    ARRAY(Numbered) tasks;
+} Numbering;
+
+static void publish_numbered(void *context, int index) {
+    const Numbering *numbering = context;
+    Numbered *task = &numbering->tasks.items[index];
+    Error fault = {0};
+    if (!publish((Content){component_part(numbering->source, task->component)}, rigid_identity(), task->folder,
+                 &fault)) {
+        task->fault = string_copy(fault.message);
+    }
+}
+
 int part_tasks_build(const Assembly *source, const char *path, const char *folder, Error *err) {
     if (source->components.count == 1) {
         Content content = {component_part(source, 0), .tree = read_beside(path, PART_TREE_ENDING, err)};
@@ -124,19 +144,25 @@ int part_tasks_build(const Assembly *source, const char *path, const char *folde
         free(content.code);
         return ok;
     }
-    int count = 0;
+    Numbering numbering = {source};
     bool *seen = NEW(bool, source->library->entries.count);
     for (int c = 0; c < source->components.count; c++) {
         if (!seen[component_at(source, c)->entry]) {
             seen[component_at(source, c)->entry] = true;
-            char *numbered = string_printf("%s-%03d", folder, ++count);
-            Error fault = {0};
-            if (!publish((Content){component_part(source, c)}, rigid_identity(), numbered, &fault)) {
-                error_add(err, "part \"%.128s\": %s", component_entry(source, c)->id, fault.message);
-            }
-            free(numbered);
+            PUSH(numbering.tasks, (Numbered){c, string_printf("%s-%03d", folder, numbering.tasks.count + 1)});
         }
     }
+    int count = numbering.tasks.count;
+    parallel_for(count, publish_numbered, &numbering);
+    for (int i = 0; i < count; i++) {
+        Numbered task = numbering.tasks.items[i];
+        if (task.fault) {
+            error_add(err, "part \"%.128s\": %s", component_entry(source, task.component)->id, task.fault);
+        }
+        free(task.fault);
+        free(task.folder);
+    }
+    free(numbering.tasks.items);
     free(seen);
     return count ? count : error_add(err, "it places no part");
 }
