@@ -1,6 +1,6 @@
 #include "shapes/holes.h"
 
-enum { MOST_PAIRED = 2000 }; // of each side's holes that have no equal; pairing them is quadratic
+enum { MOST_PAIRED = 2000 }; // of each side's holes that have no equal; later ones pair only where they touch
 
 static bool are_parallel(Vec3 a, Vec3 b) { return vec_length(vec_cross(a, b)) < 0.5 * DEGREE; }
 
@@ -49,17 +49,63 @@ static void find_side(void *context, int side) {
     both->of[side] = holes_find(both->pairing, side);
 }
 
-static void drop_equals(Holes *own, Holes *other, double tolerance) {
-    for (int i = own->count - 1; i >= 0; i--) {
-        for (int j = 0; j < other->count; j++) {
-            if (box_distance(own->items[i].box, other->items[j].box) == 0 &&
-                !differences(&own->items[i], &other->items[j], tolerance)) {
-                own->items[i] = own->items[--own->count];
-                other->items[j] = other->items[--other->count];
-                break;
-            }
+typedef struct {
+    int own, other;
+} HolePair;
+
+typedef ARRAY(HolePair) HolePairs;
+
+typedef struct {
+    const Holes *own, *other;
+    int at; // in `own`
+    HolePairs pairs;
+} Touching;
+
+static Box hole_box(const void *holes, int item, float *slack) {
+    *slack = 0;
+    return ((const Hole *)holes)[item].box;
+}
+
+static void note_touching(void *context, int other) {
+    Touching *touching = context;
+    if (box_distance(touching->own->items[touching->at].box, touching->other->items[other].box) == 0) {
+        PUSH(touching->pairs, (HolePair){touching->at, other});
+    }
+}
+
+// Those whose boxes touch.
+static HolePairs touching_pairs(const Holes *own, const Holes *other) {
+    Touching touching = {own, other};
+    if (other->count) {
+        Tree tree = tree_build(other->items, other->count, hole_box);
+        for (; touching.at < own->count; touching.at++) {
+            tree_visit_near(&tree, own->items[touching.at].box, &(double){0}, note_touching, &touching);
+        }
+        tree_free(&tree);
+    }
+    return touching.pairs;
+}
+
+static void drop_equals(Holes of[2], double tolerance) {
+    HolePairs pairs = touching_pairs(&of[0], &of[1]);
+    bool *equalled[2] = {NEW(bool, of[0].count), NEW(bool, of[1].count)};
+    for (int i = 0; i < pairs.count; i++) {
+        HolePair pair = pairs.items[i];
+        if (!equalled[0][pair.own] && !equalled[1][pair.other] &&
+            !differences(&of[0].items[pair.own], &of[1].items[pair.other], tolerance)) {
+            equalled[0][pair.own] = equalled[1][pair.other] = true;
         }
     }
+    for (int side = 0; side < 2; side++) {
+        int kept = 0;
+        for (int i = 0; i < of[side].count; i++) {
+            of[side].items[kept] = of[side].items[i];
+            kept += !equalled[side][i];
+        }
+        of[side].count = kept;
+        free(equalled[side]);
+    }
+    free(pairs.items);
 }
 
 // The larger first, and then by place, so that the order is the shape's own.
@@ -73,26 +119,32 @@ static int compare_holes(const void *left, const void *right) {
 
 // For each of the reference's holes, its partner's place plus one. The cheapest pairs are made first.
 static int *pair_up(const Holes *own, const Holes *other, double tolerance, bool *taken) {
-    ARRAY(Ranked) pairs = {0};
+    HolePairs pairs =
+        own->count > MOST_PAIRED || other->count > MOST_PAIRED ? touching_pairs(own, other) : (HolePairs){0};
     for (int i = 0; i < own->count && i < MOST_PAIRED; i++) {
         for (int j = 0; j < other->count && j < MOST_PAIRED; j++) {
-            double cost = cost_of_pairing(&own->items[i], &other->items[j],
-                                          differences(&own->items[i], &other->items[j], tolerance));
-            if (cost < INFINITY) {
-                PUSH(pairs, (Ranked){cost, i * MOST_PAIRED + j});
-            }
+            PUSH(pairs, (HolePair){i, j});
         }
     }
-    ranked_sort(pairs.items, pairs.count);
-    int *partner = NEW(int, other->count);
+    ARRAY(Ranked) costs = {0};
     for (int n = 0; n < pairs.count; n++) {
-        int i = pairs.items[n].index / MOST_PAIRED;
-        int j = pairs.items[n].index % MOST_PAIRED;
-        if (!taken[i] && !partner[j]) {
-            taken[i] = true;
-            partner[j] = i + 1;
+        const Hole *a = &own->items[pairs.items[n].own];
+        const Hole *b = &other->items[pairs.items[n].other];
+        double cost = cost_of_pairing(a, b, differences(a, b, tolerance));
+        if (cost < INFINITY) {
+            PUSH(costs, (Ranked){cost, n});
         }
     }
+    ranked_sort(costs.items, costs.count);
+    int *partner = NEW(int, other->count);
+    for (int n = 0; n < costs.count; n++) {
+        HolePair pair = pairs.items[costs.items[n].index];
+        if (!taken[pair.own] && !partner[pair.other]) {
+            taken[pair.own] = true;
+            partner[pair.other] = pair.own + 1;
+        }
+    }
+    free(costs.items);
     free(pairs.items);
     return partner;
 }
@@ -128,7 +180,7 @@ HoleChanges holes_compare(const Pairing *pairing) {
     Holes *own = &both.of[CANDIDATE];
     Holes *other = &both.of[REFERENCE];
     double tolerance = pairing->tolerance;
-    drop_equals(own, other, tolerance);
+    drop_equals(both.of, tolerance);
     HoleChanges all = {0};
     SORT(own->items, own->count, compare_holes);
     SORT(other->items, other->count, compare_holes);
