@@ -1,12 +1,23 @@
 // The distances that samples give.
 #include "shapes/distance.h"
 
-enum { RUNS = 8 }; // for each side
+enum { RUNS = 8, FINE_MESH = 8192 }; // the runs are for each side
 
 typedef struct {
     Furthest furthest;
     double sum, weight;
 } Tally;
+
+// From the middle of a hollow every face is about as near, so that each query tries them all. A speck that is so far
+// from a fine mesh has much the same distance all over, and few points do.
+static int point_count(const Pairing *pairing, int side, const Surface *other, Level level) {
+    const Shape *own = pairing->of[side];
+    double far = 20 * own->solid->radius;
+    bool speck = level > LEVEL_128 && other->mesh->faces.count >= FINE_MESH &&
+                 far < pairing->of[!side]->solid->radius &&
+                 surface_nearest(other, pairing->across[side].translation, far).face < 0;
+    return own->lattice.counts[speck ? LEVEL_128 : level];
+}
 
 static Tally tally_run(const Pairing *pairing, int side, const Surface *other, int first, int end) {
     const Lattice *lattice = &pairing->of[side]->lattice;
@@ -42,7 +53,7 @@ Sampled distance_sampled(const Pairing *pairing, Level level, const Surface *con
     Tally tallies[2];
     for (int side = 0; side < 2; side++) {
         const Surface *other = surfaces ? surfaces[!side] : pairing->of[!side]->surface;
-        tallies[side] = tally_run(pairing, side, other, 0, pairing->of[side]->lattice.counts[level]);
+        tallies[side] = tally_run(pairing, side, other, 0, point_count(pairing, side, other, level));
     }
     return summed(tallies, 1);
 }
@@ -56,9 +67,9 @@ static void tally_one(void *context, int index) {
     Runs *runs = context;
     int side = index / RUNS;
     int run = index % RUNS;
-    int count = runs->pairing->of[side]->lattice.counts[LEVEL_ALL];
-    runs->tallies[index] =
-        tally_run(runs->pairing, side, runs->pairing->of[!side]->surface, count * run / RUNS, count * (run + 1) / RUNS);
+    const Surface *other = runs->pairing->of[!side]->surface;
+    int count = point_count(runs->pairing, side, other, LEVEL_ALL);
+    runs->tallies[index] = tally_run(runs->pairing, side, other, count * run / RUNS, count * (run + 1) / RUNS);
 }
 
 Sampled distance_chamfer(const Pairing *pairing) {

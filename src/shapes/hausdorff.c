@@ -13,7 +13,8 @@ typedef struct {
     int side, lane;
     Hausdorff found;
     long queries_left;
-    int hint; // the face of the other surface that settled the last place; -1 for none
+    int hint;     // the face of the other surface that settled the last place; -1 for none
+    Footing last; // that was visited
 } Search;
 
 static const Surface *other_of(const Search *search) { return search->pairing->of[!search->side]->surface; }
@@ -34,7 +35,7 @@ static Footing visit(Search *search, Vec3 p) {
         Vec3 own = rigid_apply(search->pairing->across[!search->side], p);
         search->found.furthest = (Furthest){nearest.distance, search->side, own};
     }
-    return (Footing){p, nearest};
+    return search->last = (Footing){p, nearest};
 }
 
 static bool hint_settles(const Search *search, const Polygon *polygon) {
@@ -93,12 +94,29 @@ static void search_polygon(Search *search, const Polygon *polygon, int splits) {
     }
 }
 
+// A copy mostly keeps the order of its faces and of their corners.
+static bool namesake_settles(const Search *search, int face, const Triangle *t) {
+    const Mesh *mesh = other_of(search)->mesh;
+    if (face >= mesh->faces.count) {
+        return false;
+    }
+    Triangle other = mesh_triangle(mesh, face);
+    double most2 = 0;
+    for (int k = 0; k < 3; k++) {
+        most2 = greater(most2, vec_distance2(t->corner[k], other.corner[k]));
+    }
+    return most2 <= squared(enough(search));
+}
+
 static void search_face(Search *search, int face) {
     Triangle t = mesh_triangle(search->pairing->of[search->side]->surface->mesh, face);
     t = triangle_moved(&t, &search->pairing->across[search->side]);
+    search->queries_left += QUERIES_PER_FACE;
+    if (namesake_settles(search, face, &t)) {
+        return;
+    }
     Polygon polygon;
     polygon_set(&polygon, t.corner, 3);
-    search->queries_left += QUERIES_PER_FACE;
     search_polygon(search, &polygon, 0);
 }
 
@@ -113,6 +131,9 @@ static bool box_is_settled(Search *search, const TreeNode *node, int lane) {
     Vec3 p = rigid_apply(search->pairing->across[search->side], vec(centre[0][lane], centre[1][lane], centre[2][lane]));
     if (search->hint >= 0 && distance_to_face(other_of(search), search->hint, p) <= spare) {
         return true;
+    }
+    if (search->last.nearest.distance - vec_distance(search->last.point, p) > spare) {
+        return false;
     }
     int face = surface_nearest(other_of(search), p, spare).face;
     search->hint = face < 0 ? search->hint : face;

@@ -5,11 +5,14 @@
 #include "geometry/polygon.h"
 #include "shapes/fit.h"
 
+enum { DEAR_FACES = 100000 };
+
 static const double LEAST_SHARE = 0.05; // of the volume, for a portion to be worth a word
 
 typedef struct {
     Box box;
     double volume, area; // the area is without the cut face
+    int faces;
 } Portion;
 
 // What lies below the plane; with `builder`, its faces too.
@@ -22,6 +25,10 @@ static Portion clip(const Pairing *pairing, int side, Plane plane, MeshBuilder *
     for (int f = 0; f < mesh->faces.count; f++) {
         Triangle whole = mesh_triangle(mesh, f);
         whole = triangle_moved(&whole, &motion);
+        if (lesser(lesser(plane_height(plane, whole.corner[0]), plane_height(plane, whole.corner[1])),
+                   plane_height(plane, whole.corner[2])) > 0) {
+            continue;
+        }
         Polygon polygon;
         polygon_set(&polygon, whole.corner, 3);
         polygon_clip(&polygon, plane);
@@ -30,6 +37,7 @@ static Portion clip(const Pairing *pairing, int side, Plane plane, MeshBuilder *
             portion.box = box_union(portion.box, triangle_box(&t));
             portion.volume += vec_dot(vec_sub(t.corner[0], origin), triangle_span(&t)) / 6;
             portion.area += triangle_area(&t);
+            portion.faces++;
             if (builder) {
                 mesh_builder_triangle(builder, &t);
             }
@@ -39,11 +47,14 @@ static Portion clip(const Pairing *pairing, int side, Plane plane, MeshBuilder *
 }
 
 // The cut is a little into the rest, so that it takes none of the right portion's faces along.
-static void try_rest(const Pairing *pairing, double cut, Layout *layout) {
+static void try_rest(const Pairing *pairing, Box wrong, Layout *layout) {
+    double cut = (layout->sense < 0 ? wrong.low : wrong.high).at[layout->axis];
     Vec3 normal = vec_scale(vec_axis(layout->axis), layout->sense);
     Plane plane = {normal, layout->sense * cut - 2 * pairing->tolerance};
     Portion rest[2] = {clip(pairing, 0, plane, NULL), clip(pairing, 1, plane, NULL)};
-    if (!(fabs(rest[0].area - rest[1].area) < 0.02 * rest[1].area)) {
+    // A rest that differs in a small spot alone is hardly misplaced, and a large one is dear to try.
+    bool long_shot = rest[1].faces > DEAR_FACES && box_radius(wrong) < box_radius(rest[1].box) / 2;
+    if (long_shot || !(fabs(rest[0].area - rest[1].area) < 0.02 * rest[1].area)) {
         return;
     }
     Shape *shapes[2];
@@ -92,7 +103,7 @@ Layout layout_find(const Pairing *pairing, const Lumps *lumps) {
     ranked_sort(order, 6);
     for (int i = 0; balanced && i < 6 && ends[order[i].index].has_right; i++) {
         Layout layout = ends[order[i].index];
-        try_rest(pairing, (layout.sense < 0 ? wrong.low : wrong.high).at[layout.axis], &layout);
+        try_rest(pairing, wrong, &layout);
         if (layout.is_misplaced) {
             return layout;
         }
