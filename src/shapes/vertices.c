@@ -143,8 +143,8 @@ static void count_paired(void *context, int run) {
     clouds->paired[run] = paired;
 }
 
-// Each is signed so that its largest entry is positive.
-static Mat3 principal_axes(const Points *points) {
+// Each axis is signed so that its largest entry is positive.
+static Moments moments_of(const Points *points) {
     Vec3 mean = vec(0, 0, 0);
     for (int v = 0; v < points->count; v++) {
         mean = vec_add(mean, points->items[v]);
@@ -155,21 +155,40 @@ static Mat3 principal_axes(const Points *points) {
         mat_add_outer(&covariance, vec_sub(points->items[v], mean), vec_sub(points->items[v], mean), 1);
     }
     Mat3 axes;
-    mat_eigen(covariance, &axes);
+    Vec3 spread = mat_eigen(covariance, &axes);
     for (int k = 0; k < 3; k++) {
         Vec3 size = vec_abs(axes.row[k]);
         int largest = vec_largest_axis(vec(size.x + 2e-9, size.y + 1e-9, size.z)); // the first, of equal ones
         axes.row[k] = vec_scale(axes.row[k], axes.row[k].at[largest] < 0 ? -1 : 1);
     }
-    return axes;
+    return (Moments){mean, spread, axes};
+}
+
+// Whether this variance equals the next but for rounding.
+static bool is_tied(Vec3 spread, int k) { return spread.at[k + 1] - spread.at[k] <= 1e-5 * spread.z; }
+
+// Where both clouds leave the same axes open, rounding alone would choose them. So they are chosen to agree.
+static Mat3 axes_toward(Moments own, Moments other) {
+    bool low = is_tied(own.spread, 0) && is_tied(other.spread, 0);
+    bool high = is_tied(own.spread, 1) && is_tied(other.spread, 1);
+    int lone = low ? 2 : 0;
+    if (low == high || fabs(vec_dot(own.axes.row[lone], other.axes.row[1])) > 0.99) {
+        return low && high ? other.axes : own.axes;
+    }
+    Vec3 *row = own.axes.row;
+    row[1] = vec_unit(vec_across(other.axes.row[1], row[lone]));
+    Vec3 third = vec_cross(row[lone], row[1]);
+    row[2 - lone] = vec_scale(third, vec_dot(third, other.axes.row[2 - lone]) < 0 ? -1 : 1);
+    return own.axes;
 }
 
 Similarity similarity_of_vertices(const Pairing *placed, double *hausdorff) {
     Similarity similarity = similarity_of_sizes(placed);
     Clouds clouds = {placed};
     parallel_for(2, gather, &clouds);
-    Mat3 own = principal_axes(&clouds.of[CANDIDATE].points);
-    Mat3 other = principal_axes(&clouds.of[REFERENCE].points);
+    Moments reference = moments_of(&clouds.of[REFERENCE].points);
+    Mat3 own = axes_toward(moments_of(&clouds.of[CANDIDATE].points), reference);
+    Mat3 other = reference.axes;
     similarity.of[TERM_PCA] =
         1 - sqrt((vec_distance2(own.row[0], other.row[0]) + vec_distance2(own.row[1], other.row[1]) +
                   vec_distance2(own.row[2], other.row[2])) /

@@ -129,6 +129,30 @@ TEST(the_components_of_an_assembly_count_as_their_union) {
                     "reference: nothing is placed");
 }
 
+TEST(a_wide_assembly_keeps_its_narrow_gaps_and_its_small_differences) {
+    const char *handles[2];
+    for (int i = 0; i < 2; i++) {
+        json_t *document = new_document();
+        add_part(document, "cube", subdivided(subdivided(block(10, 10, 10))));
+        add_node(document, "a", "cube", shift(0, 0, 0));
+        add_node(document, "b", "cube", shift(6, 0, 0));
+        add_node(document, "c", "cube", shift(20000, 0, 0));
+        add_node(document, "d", "cube", shift(20010.02, i, 0));
+        handles[i] = open_document(document);
+    }
+    json_t *result =
+        call("compare_shapes", "{'candidate': '%s', 'reference': '%s', 'scores_only': true}", handles[1], handles[0]);
+    assert_near(number_at(result, "reference.area"), 840 + 1200, 0.1);
+    assert_near(number_at(result, "reference.volume"), 3600, 0.1);
+    assert_near(number_at(result, "surface.iou"), 3500.0 / 3700, 1e-4);
+}
+
+TEST(vertex_axes_of_equal_variance_are_chosen_to_agree) {
+    const Mesh *tube = tube_mesh(3, 9, 0, 12, 40);
+    assert_near(number_at(scores(moved(tube, turn(0, 0, 27)), tube), "paper.pca"), 1, 1e-4);
+    assert_true(number_at(scores(moved(tube, turn(20, 0, 0)), tube), "paper.pca") < 0.8);
+}
+
 TEST(weights_can_be_set) {
     const char *pair = format("'candidate': '%s', 'reference': '%s', 'scores_only': true", saved(block(30, 20, 12)),
                               saved(block(30, 20, 10)));
