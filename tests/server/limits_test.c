@@ -106,7 +106,7 @@ TEST(a_pile_of_components_is_refused_by_every_tool_that_lists_pairs_and_is_still
     for (int i = 0; i < COUNT_OF(tools); i++) {
         assert_contains(shell(2, CAPS "omnijig %s --assembly pile.json", tools[i]).err, "over 5000000 pairs");
     }
-    assert_contains(shell(0, "omnijig score pile.json --truth t.obj").out, "\"conflict_free\":false");
+    assert_contains(shell(0, CAPS "omnijig score pile.json --truth t.obj").out, "\"conflict_free\":false");
 }
 
 TEST(a_mesh_has_limits_on_bytes_triangles_and_corners) {
