@@ -4,11 +4,18 @@
 #include "base/buckets.h"
 #include "base/groups.h"
 
+// A hinge or a slider with a known axis.
+typedef struct {
+    Vec3 slide; // zero for a hinge
+    Rigid turn; // by one radian
+} Joint;
+
 typedef struct {
     const Assembly *assembly;
     KinematicTree *tree;
     Rigid *poses;
-    IntArray joints; // the mates that are hinges or sliders with a known axis
+    ARRAY(Joint) joints;
+    int *ranks; // by mate
 } Planner;
 
 static const Constraint *constraint_of(const Planner *planner, int mate) {
@@ -40,8 +47,15 @@ static Link link_on(const Planner *planner, int joint) {
     return link;
 }
 
-// Whether the mate stands as well as before once the joint moves one of its ends.
-static bool survives(const Planner *planner, int mate, int joint) {
+static Joint joint_of(const Planner *planner, int mate) {
+    Link link = link_on(planner, mate);
+    return planner->assembly->mates.items[mate].type == MATE_HINGE
+               ? (Joint){.turn = rigid_taking(rotation_about(link.axis, 1), link.point, link.point)}
+               : (Joint){link.axis, rigid_identity()};
+}
+
+// Whether the mate stands as well as before once any one of the joints moves one of its ends.
+static bool survives(const Planner *planner, int mate, const Joint *joints, int count) {
     if (!constraint_of(planner, mate)) {
         return false;
     }
@@ -50,16 +64,19 @@ static bool survives(const Planner *planner, int mate, int joint) {
         constraint.keeps &=
             ~(unsigned)(planner->assembly->mates.items[mate].type == MATE_HINGE ? KEEP_SPIN : KEEP_HEIGHT);
     }
-    Link link = link_on(planner, joint);
-    Rigid motion = planner->assembly->mates.items[joint].type == MATE_HINGE
-                       ? rigid_taking(rotation_about(link.axis, 1), link.point, link.point)
-                       : rigid_shift(vec_scale(link.axis, constraint.lever + 1));
     Mark marks[3];
     constraint_place(&constraint, planner->poses, marks);
     Residuals before = constraint_residuals(&constraint, marks);
-    marks[0] = mark_placed(&marks[0], &motion);
-    Residuals after = constraint_residuals(&constraint, marks);
-    return after.mm <= 3 * before.mm + HELD_MM && after.angle <= 3 * before.angle + HELD_ANGLE;
+    Mark still = marks[0];
+    for (int j = 0; j < count; j++) {
+        marks[0] = mark_placed(&still, &joints[j].turn);
+        marks[0].point = vec_step(marks[0].point, joints[j].slide, constraint.lever + 1);
+        Residuals after = constraint_residuals(&constraint, marks);
+        if (after.mm <= 3 * before.mm + HELD_MM && after.angle <= 3 * before.angle + HELD_ANGLE) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // Mates of a lower rank go into the tree first. One that lets a joint move, as a shaft's second bearing does, is likely
@@ -77,24 +94,22 @@ static int rank_of(const Planner *planner, int mate) {
     if (type == MATE_LOCK || type == MATE_LOCK_TO_SKETCH || type == MATE_COORDINATE || type == MATE_MAGNETIC) {
         return RANK_LOCK;
     }
-    for (int j = 0; j < planner->joints.count; j++) {
-        if (survives(planner, mate, planner->joints.items[j])) {
-            return RANK_YIELDING;
-        }
-    }
-    return RANK_FIRM;
+    return survives(planner, mate, planner->joints.items, planner->joints.count) ? RANK_YIELDING : RANK_FIRM;
+}
+
+static void rank_mate(void *context, int mate) {
+    const Planner *planner = context;
+    planner->ranks[mate] = rank_of(planner, mate);
 }
 
 // Kruskal's method. The members are ends of the chosen mates, as 2 * mate + end, by component.
 static Buckets choose_mates(const Planner *planner, int *groups) {
     int count = planner->assembly->mates.count;
-    int *ranks = NEW(int, count);
     int(*ends)[2] = memory_zeroed((size_t)count, sizeof *ends);
     for (int m = 0; m < count; m++) {
-        ranks[m] = rank_of(planner, m);
         ends[m][0] = ends[m][1] = -1;
     }
-    Buckets ranked = buckets_create(ranks, count, RANK_COUNT);
+    Buckets ranked = buckets_create(planner->ranks, count, RANK_COUNT);
     for (int i = 0; i < ranked.start[RANK_COUNT]; i++) {
         int m = ranked.members[i];
         const int *joined = planner->assembly->mates.items[m].ends;
@@ -106,7 +121,6 @@ static Buckets choose_mates(const Planner *planner, int *groups) {
     Buckets chosen = buckets_create((int *)ends, 2 * count, planner->assembly->components.count);
     buckets_free(&ranked);
     free(ends);
-    free(ranks);
     return chosen;
 }
 
@@ -185,7 +199,7 @@ static bool closes_loop(const Planner *planner, int m) {
         if (links[a].depth < links[b].depth) {
             SWAP(a, b);
         }
-        if (links[a].mate != m && !survives(planner, m, links[a].mate)) {
+        if (links[a].mate != m && !survives(planner, m, (Joint[]){joint_of(planner, links[a].mate)}, 1)) {
             return true;
         }
     }
@@ -193,16 +207,20 @@ static bool closes_loop(const Planner *planner, int m) {
 }
 
 bool kinematic_tree_create(const Assembly *assembly, int root, Job *job, KinematicTree *tree, Error *err) {
-    Planner planner = {assembly, tree, assembly_poses(assembly)};
+    Planner planner = {assembly, tree, assembly_poses(assembly), .ranks = NEW(int, assembly->mates.count)};
     *tree = (KinematicTree){0};
     bool ok = declared_read(assembly, planner.poses, job, &tree->declared, err);
+    for (int m = 0; ok && m < assembly->mates.count; m++) {
+        if (is_joint(&planner, m)) {
+            PUSH(planner.joints, joint_of(&planner, m));
+        }
+    }
+    if (ok && !job_for(job, "ranking mates", assembly->mates.count, rank_mate, &planner, err)) {
+        declared_free(&tree->declared);
+        ok = false;
+    }
     if (ok) {
         tree->links = NEW(Link, assembly->components.count);
-        for (int m = 0; m < assembly->mates.count; m++) {
-            if (is_joint(&planner, m)) {
-                PUSH(planner.joints, m);
-            }
-        }
         int *groups = groups_create(assembly->components.count);
         Buckets chosen = choose_mates(&planner, groups);
         add_groups(&planner, &chosen, groups, root);
@@ -214,6 +232,7 @@ bool kinematic_tree_create(const Assembly *assembly, int root, Job *job, Kinemat
         buckets_free(&chosen);
         free(groups);
     }
+    free(planner.ranks);
     free(planner.joints.items);
     free(planner.poses);
     return ok;
