@@ -53,8 +53,7 @@ static void adopt_if_better(Correction *best, Correction other) {
 // `proper` is registered, and has the candidate at this scale.
 static void try_mirror(Correction *best, const Fit *proper, double scale) {
     Rigid improper;
-    if (proper->hausdorff.furthest.distance <= proper->pairing.tolerance + pairing_most_sag(&proper->pairing) ||
-        !fit_mirrored(proper, &improper)) {
+    if (proper->hausdorff.furthest.distance <= pairing_margin(&proper->pairing) || !fit_mirrored(proper, &improper)) {
         return;
     }
     Pairing mirrored = pairing_moved(&proper->pairing, improper);
@@ -99,7 +98,7 @@ static double mean_distance(const Icp *icp, Rigid motion, double most) {
 static bool scale_brings_nearer(const Fit *fit, double scale) {
     const Pairing *pairing = &fit->pairing;
     const Shape *own = pairing->of[CANDIDATE];
-    double close = pairing->tolerance + pairing_most_sag(pairing);
+    double close = pairing_margin(pairing);
     double most = close + fabs(scale - 1) * own->solid->radius;
     Icp icp = {own->lattice.points,  own->lattice.counts[LEVEL_512],
                own->lattice.normals, .surface = pairing->of[REFERENCE]->surface,

@@ -169,8 +169,8 @@ bool deviation_draw(const Differences *differences, const char *note, int width,
     for (int i = 0; ok && i < 4; i++) {
         Viewpoint viewpoint = CORNERS[i % 2 ? CORNER_COUNT - 1 : 0];
         Panel panel = {differences, i / 2, camera_for(differences, viewpoint.from, sheet.cell)};
-        char *title = string_printf("%s%s from %s", panel.side == CANDIDATE ? "candidate" : "reference",
-                                    panel.side == CANDIDATE && note ? note : "", viewpoint.name);
+        char *title = string_printf("%s%s from %s", SIDE_NAMES[panel.side], panel.side == CANDIDATE && note ? note : "",
+                                    viewpoint.name);
         ok = draw_panel(&panel, title, err);
         if (ok) {
             sheet_put(&sheet, i, panel.picture);

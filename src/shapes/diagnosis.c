@@ -8,7 +8,7 @@ static bool end_is_off(const Differences *differences, int axis, bool high) {
         ends[side] = (high ? differences->boxes[side].high : differences->boxes[side].low).at[axis];
     }
     double off = fabs(ends[0] - ends[1]);
-    if (off <= pairing->tolerance || off > pairing->tolerance + pairing_most_sag(pairing)) {
+    if (off <= pairing->tolerance || off > pairing_margin(pairing)) {
         return off > pairing->tolerance;
     }
     double sag = 0;
@@ -27,7 +27,7 @@ static bool end_is_off(const Differences *differences, int axis, bool high) {
 }
 
 static bool lies_in_changed_hole(const Differences *found, const Lump *lump) {
-    double margin = found->fit.pairing.tolerance + pairing_most_sag(&found->fit.pairing);
+    double margin = pairing_margin(&found->fit.pairing);
     for (int i = 0; i < found->holes.count; i++) {
         const HoleChange *change = &found->holes.items[i];
         int side = lump->missing ? CANDIDATE : REFERENCE;

@@ -219,8 +219,8 @@ static void say_differences(const Differences *found, json_t *advice) {
     } else {
         json_push(
             advice,
-            json_printf("The %s surface at %s is %.4g mm from the other's; that is the furthest.",
-                        furthest.side == CANDIDATE ? "candidate's" : "reference's",
+            json_printf("The %s's surface at %s is %.4g mm from the other's; that is the furthest.",
+                        SIDE_NAMES[furthest.side],
                         triple(rigid_apply(pairing_to_report(&found->fit.pairing, furthest.side), furthest.point)).text,
                         furthest.distance));
     }

@@ -14,7 +14,7 @@ Fit fit_measure(const Pairing *pairing);
 
 // Whether nothing lies further off than the tolerance and the coarsest facets allow: a match needs this, and more.
 static inline bool fit_is_close(const Pairing *pairing, Hausdorff hausdorff) {
-    return hausdorff.furthest.distance <= 2 * (pairing->tolerance + pairing_most_sag(pairing));
+    return hausdorff.furthest.distance <= 2 * pairing_margin(pairing);
 }
 
 // The proper motion with the least Chamfer distance, found globally, unless `placed` has the better IoU. Of motions

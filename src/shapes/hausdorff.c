@@ -9,8 +9,8 @@ enum { MOST_SPLITS = 96, QUERIES_PER_FACE = 64, QUERIES_AT_LEAST = 50000 };
 
 typedef struct {
     const Pairing *pairing;
-    const TreeNode *node; // the branch is one of its lanes
-    int side, lane;
+    TreeBranch branch;
+    int side;
     Hausdorff found;
     long queries_left;
     int hint;     // the face of the other surface that settled the last place; -1 for none
@@ -156,7 +156,7 @@ static void search_lane(Search *search, const TreeNode *node, int lane) {
 
 static void search_branch(void *context, int index) {
     Search *search = (Search *)context + index;
-    search_lane(search, search->node, search->lane);
+    search_lane(search, search->branch.node, search->branch.lane);
 }
 
 // Searching the known point's own face first mostly finds the answer, which spares the others much.
@@ -175,10 +175,10 @@ Hausdorff distance_hausdorff(const Pairing *pairing, Furthest known) {
         long queries = QUERIES_AT_LEAST + (long)QUERIES_PER_FACE * pairing->of[i < LANES]->surface->mesh->faces.count;
         int child = nodes[0].child[i % LANES];
         if (child < 0) {
-            searches[count++] = (Search){pairing, nodes, i / LANES, i % LANES, all, queries, -1};
+            searches[count++] = (Search){pairing, {nodes, i % LANES}, i / LANES, all, queries, -1};
         }
         for (int lane = 0; child > 0 && lane < LANES && nodes[child].child[lane]; lane++) {
-            searches[count++] = (Search){pairing, &nodes[child], i / LANES, lane, all, queries / LANES, -1};
+            searches[count++] = (Search){pairing, {&nodes[child], lane}, i / LANES, all, queries / LANES, -1};
         }
     }
     pairing_for(pairing, "bounding distances", count, search_branch, searches);

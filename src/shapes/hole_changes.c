@@ -112,9 +112,8 @@ static void drop_equals(Holes of[2], double tolerance) {
 static int compare_holes(const void *left, const void *right) {
     const Hole *a = left;
     const Hole *b = right;
-    const Vec3 skew = vec(0.5377, 0.7133, 0.4491);
     int order = COMPARE(rint(50 * b->size.x + 0.3), rint(50 * a->size.x + 0.3));
-    return order ? order : COMPARE(vec_dot(a->centre, skew), vec_dot(b->centre, skew));
+    return order ? order : order_of_places(a->centre, b->centre);
 }
 
 // For each of the reference's holes, its partner's place plus one. The cheapest pairs are made first.

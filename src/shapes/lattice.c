@@ -86,14 +86,13 @@ Lattice lattice_sample(const Mesh *mesh, double area, Rigid frame) {
     Piercings hits = pierce_all(mesh, area, frame);
     int count = hits.hits.count;
     Buckets by_level = buckets_create(hits.levels.items, count, LEVEL_COUNT);
-    Lattice lattice = {NEW_UNSET(Vec3, count), NEW_UNSET(Vec3, count), NEW_UNSET(double, count), NEW_UNSET(int, count)};
+    Lattice lattice = {NEW_UNSET(Vec3, count), NEW_UNSET(Vec3, count), NEW_UNSET(double, count)};
     for (int i = 0; i < count; i++) {
         Piercing hit = hits.hits.items[by_level.members[i]];
         Triangle t = mesh_triangle(mesh, hit.face);
         lattice.points[i] = hit.point;
         lattice.normals[i] = triangle_normal(&t);
         lattice.weights[i] = hit.weight;
-        lattice.faces[i] = hit.face;
     }
     for (int level = LEVEL_ALL, taken = count; level >= 0; level--) {
         lattice.counts[level] = taken = by_level.start[level + 1] < FEWEST ? taken : by_level.start[level + 1];
@@ -108,5 +107,4 @@ void lattice_free(Lattice *lattice) {
     free(lattice->points);
     free(lattice->normals);
     free(lattice->weights);
-    free(lattice->faces);
 }

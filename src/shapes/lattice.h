@@ -8,8 +8,7 @@ typedef enum { LEVEL_32, LEVEL_128, LEVEL_512, LEVEL_2K, LEVEL_ALL, LEVEL_COUNT 
 
 typedef struct {
     Vec3 *points, *normals;
-    double *weights; // in proportion to the area that each stands for
-    int *faces;
+    double *weights;         // in proportion to the area that each stands for
     int counts[LEVEL_COUNT]; // a level is the first so many points; never 0
 } Lattice;
 

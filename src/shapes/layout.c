@@ -69,8 +69,7 @@ static void try_rest(const Pairing *pairing, Box wrong, Layout *layout) {
     Fit placed = fit_measure(&rests);
     Fit registered = fit_registered(&placed);
     double left = registered.hausdorff.furthest.distance;
-    layout->is_misplaced =
-        left <= pairing->tolerance + pairing_most_sag(pairing) && left < placed.hausdorff.furthest.distance / 3;
+    layout->is_misplaced = left <= pairing_margin(pairing) && left < placed.hausdorff.furthest.distance / 3;
     layout->motion = pairing_part_motion(&registered.pairing);
     shape_destroy(shapes[0]);
     shape_destroy(shapes[1]);

@@ -128,10 +128,9 @@ static void find_kind(void *context, int missing) {
 static int compare_lumps(const void *left, const void *right) {
     const Lump *a = left;
     const Lump *b = right;
-    const Vec3 skew = vec(0.5377, 0.7133, 0.4491);
     int order = COMPARE(rint(1e3 * log(b->volume) + 0.3), rint(1e3 * log(a->volume) + 0.3));
     order = order ? order : COMPARE(b->missing, a->missing);
-    return order ? order : COMPARE(vec_dot(a->centroid, skew), vec_dot(b->centroid, skew));
+    return order ? order : order_of_places(a->centroid, b->centroid);
 }
 
 Lumps lumps_find(const Pairing *pairing) {

@@ -72,7 +72,7 @@ static Rigid refined(const Contest *contest, Rigid motion, Heat heat, bool sheds
                .normals = sheds ? lattice->normals : NULL,
                .surface = heat.exactly ? placed->of[!mover]->surface : contest->rough[!mover],
                .reach = INFINITY,
-               .least_reach = sheds ? placed->tolerance + pairing_most_sag(placed) : 0,
+               .least_reach = sheds ? pairing_margin(placed) : 0,
                .rounds = heat.rounds,
                .settled = heat.exactly ? placed->floor / 100 : placed->of[mover]->solid->radius / 500};
     return mover == CANDIDATE ? icp_fit(&icp, motion).motion
@@ -202,7 +202,7 @@ static bool find_congruent(Contest *contest, const Rotations *likely, bool prope
     if (proper && contest->trials.items[0].misfit > contest->same && solids_congruent(own, other, &motion)) {
         enter(contest, solid_motion(own, other, motion));
     }
-    double close = placed->tolerance + pairing_most_sag(placed);
+    double close = pairing_margin(placed);
     keep_within(&contest->trials, close);
     run_heat(contest, (Heat){LEVEL_128, .exactly = true, .most = 48});
     keep_within(&contest->trials, close);
@@ -300,7 +300,7 @@ static Fit settle(Contest *contest, bool congruent, const Hausdorff *known) {
         if (hausdorff.furthest.distance < 0.9 * best.hausdorff.furthest.distance) {
             best = (Fit){pairing, hausdorff};
         }
-        double explained = faceted_apart ? placed->tolerance + pairing_most_sag(placed) : 4 * contest->same;
+        double explained = faceted_apart ? pairing_margin(placed) : 4 * contest->same;
         if (!congruent || hausdorff.furthest.distance <= explained) {
             break;
         }

@@ -8,6 +8,12 @@
 enum { CANDIDATE, REFERENCE };
 extern const char *const SIDE_NAMES[2];
 
+// An order that does not depend on the meshing. No row of real features is square to its direction.
+static inline int order_of_places(Vec3 a, Vec3 b) {
+    const Vec3 skew = vec(0.5377, 0.7133, 0.4491);
+    return COMPARE(vec_dot(a, skew), vec_dot(b, skew));
+}
+
 typedef struct {
     Vec3 centre;
     Vec3 spread; // the principal variances, rising
@@ -68,6 +74,9 @@ SideRun pairing_run_at(const Pairing *pairing, int index);
 static inline double pairing_most_sag(const Pairing *pairing) {
     return (double)pairing->of[0]->solid->surface.tree.slack + pairing->of[1]->solid->surface.tree.slack;
 }
+
+// What the tolerance and the coarsest facets explain.
+static inline double pairing_margin(const Pairing *pairing) { return pairing->tolerance + pairing_most_sag(pairing); }
 
 #define UNEVENNESS 1.5
 

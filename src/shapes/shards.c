@@ -68,7 +68,7 @@ static bool lies_on_face(const Run *run, Vec3 p, Nearest nearest, double sense, 
 
 static void judge(void *context, const Polygon *piece) {
     Run *run = context;
-    double reach = run->pairing->tolerance + pairing_most_sag(run->pairing);
+    double reach = pairing_margin(run->pairing);
     Vec3 centre = polygon_centre(piece);
     Nearest nearest = surface_nearest(run->other, centre, reach);
     bool near = is_near(run, centre, nearest);
@@ -180,7 +180,7 @@ Shards shards_find(const Pairing *pairing) {
         free(found[i].list.items);
     }
     free(found);
-    free(all.faces.items);
+    free(all.faces.items); // there are none, but room was made
     shards.vertices = all.vertices;
     return shards;
 }

@@ -88,7 +88,7 @@ TEST(a_right_shape_that_is_moved_mirrored_or_scaled_gets_the_call_that_mends_it)
     assert_int_equal(count_at(result, "changes"), 1);
     assert_contains(advice(compared(scaled(part, vec(1, -1, 1)), part)),
                     "right but mirrored. Put mirror([0, 1, 0]) before");
-    const double scales[] = {25.4, 1 / 25.4, 10, 1000, 1.25};
+    const double scales[] = {25.4, 1 / 25.4, 10, 1000, 1.25, 1.01};
     for (int i = 0; i < COUNT_OF(scales); i++) {
         result = compared(scaled(part, vec_scale(vec(1, 1, i == 2 ? -1 : 1), 1 / scales[i])), part);
         assert_json(result, i == 2 ? "{'correction': {'exact': true, 'mirror': 'z'}}"

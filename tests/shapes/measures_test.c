@@ -147,6 +147,14 @@ TEST(a_wide_assembly_keeps_its_narrow_gaps_and_its_small_differences) {
     assert_near(number_at(result, "surface.iou"), 3500.0 / 3700, 1e-4);
 }
 
+TEST(a_speck_in_the_middle_of_a_fine_ball_has_its_distances) {
+    const Mesh *ball = ball_mesh(50, 96);
+    assert_true(ball->faces.count > 8192);
+    json_t *result = scores(ball_mesh(1, 24), ball);
+    assert_near(number_at(result, "surface.chamfer"), 49, 0.05);
+    assert_near(number_at(result, "surface.hausdorff"), 49, 0.05);
+}
+
 TEST(vertex_axes_of_equal_variance_are_chosen_to_agree) {
     const Mesh *tube = tube_mesh(3, 9, 0, 12, 40);
     assert_near(number_at(scores(moved(tube, turn(0, 0, 27)), tube), "paper.pca"), 1, 1e-4);
