@@ -9,6 +9,10 @@ Likeness likeness_of(const Solid *solid) {
     for (int v = 0; v < mesh->vertices.count; v++) {
         reach2 = greater(reach2, vec_distance2(mesh->vertices.items[v], solid->centroid));
     }
-    return (Likeness){solid->area, solid->volume, mat_eigen(covariance, &axes), sqrt(reach2),
+    Vec3 spread = mat_eigen(covariance, &axes);
+    for (int k = 0; k < 3; k++) {
+        spread.at[k] = sqrt(greater(spread.at[k], 0));
+    }
+    return (Likeness){solid->area, solid->volume, spread, sqrt(reach2),
                       0.005 * solid->radius + 2 * solid->surface.tree.slack + 4 * solid->grain};
 }

@@ -5,8 +5,9 @@
 
 typedef struct {
     double area, volume;
-    Vec3 spread;         // the surface's principal variances, rising
-    double reach, doubt; // how far it goes from its centroid, and how much meshing may have changed that, in mm
+    Vec3 spread;  // the surface's standard deviations along its principal axes, rising
+    double reach; // from the centroid
+    double doubt; // how much meshing may have changed the reach, and twice what it may have done to the spread, in mm
 } Likeness;
 
 Likeness likeness_of(const Solid *solid);
@@ -14,7 +15,7 @@ Likeness likeness_of(const Solid *solid);
 static inline bool within_share(double a, double b, double share) { return fabs(a - b) <= share * greater(a, b); }
 
 static inline bool likenesses_agree(const Likeness *a, const Likeness *b) {
-    return within_share(a->area, b->area, 0.04) && within_share(a->volume, b->volume, 0.08) &&
-           within_share(a->spread.z, b->spread.z, 0.08) && within_share(a->spread.y, b->spread.y, 0.08) &&
-           fabs(a->reach - b->reach) <= a->doubt + b->doubt;
+    double doubt = a->doubt + b->doubt;
+    return fabs(a->reach - b->reach) <= doubt && vec_distance2(a->spread, b->spread) <= squared(doubt / 2) &&
+           within_share(a->area, b->area, 0.04) && within_share(a->volume, b->volume, 0.08);
 }
