@@ -98,6 +98,16 @@ static int take_next(SeatOrder *order) {
     return body;
 }
 
+// Each body of a chain takes over the rounding of those before it, at every step, until its rotation is none.
+static Rigid carried(Rigid pose, Rigid base_before, Rigid base_after) {
+    pose = rigid_compose(base_after, rigid_relative(pose, base_before));
+    Mat3 square = rotation_frame(vec_unit(pose.rotation.row[2]), pose.rotation.row[0]);
+    for (int k = 0; k < 3; k++) {
+        pose.rotation = vec_distance(pose.rotation.row[k], square.row[k]) > 1e-12 ? square : pose.rotation;
+    }
+    return pose;
+}
+
 static void seat_in_turn(const Descent *whole, int count, bool carry) {
     SeatOrder order = {
         whole, constraints_by_body(whole, count), NEW(Standing, count), {NEW(int, count)}, tournament_create(count)};
@@ -116,7 +126,7 @@ static void seat_in_turn(const Descent *whole, int count, bool carry) {
         int body = take_next(&order);
         int base = order.bodies[body].seated_on;
         if (carry && !rigid_equal(start[base], whole->poses[base])) {
-            whole->poses[body] = rigid_compose(whole->poses[base], rigid_relative(start[body], start[base]));
+            whole->poses[body] = carried(start[body], start[base], whole->poses[base]);
         }
         mark_seated(&order, body);
         usable.count = 0;

@@ -297,3 +297,19 @@ TEST(joints_that_mimic_the_driven_one_follow_it) {
                 "[{'rotation_deg': [0, 0, 40]}, {'rotation_deg': [0, 0, -40]}, {'rotation_deg': [0, 0, -55]}]");
     assert_json(at(document_at(handle), "edges"), "[{'value': -15}, {'value': 40}, {'value': -40}]");
 }
+
+TEST(a_long_chain_stays_straight_while_its_first_joint_is_driven) {
+    enum { LINKS = 300 };
+    json_t *document = new_document();
+    add_link(document, "bar", 20, rigid_identity());
+    for (int i = 1; i <= LINKS; i++) {
+        add_node(document, format("bar%d", i), "bar", shift(20 * i, 0, 0));
+        json_object_update(add_edge(document, format("bar%d", i), i > 1 ? format("bar%d", i - 1) : "bar", "MateHinge"),
+                           parse("{'value': 0, 'source_frame': {'point': [0, 0, 0], 'z_axis': [0, 0, 1]},"
+                                 " 'target_frame': {'point': [20, 0, 0], 'z_axis': [0, 0, 1]}}"));
+    }
+    const char *handle = open_document(document);
+    assert_json(solve(handle, ", 'joint': 0, 'value': 270"), "{'solved': true}");
+    assert_vec_near(node_pose(document_at(handle), format("bar%d", LINKS)).translation, vec(20, 20 - 20 * LINKS, 0),
+                    1e-3);
+}
