@@ -32,8 +32,7 @@ static Mark mark_at(Rigid frame) {
 }
 
 static double number_at(const Rule *rule, const char *key, double absent) {
-    const json_t *number = rule->mate ? json_object_get(rule->mate->json, key) : NULL;
-    return json_is_number(number) ? json_number_value(number) : absent;
+    return rule->mate ? json_number_or(rule->mate->json, key, absent) : absent;
 }
 
 static bool is_flipped(const Rule *rule) {

@@ -105,7 +105,6 @@ static bool is_repeat(Part *part, const Placement *a, const Placement *b) {
 static Placements ordered(Placements placements, Part *part, int most) {
     Ranked *order = NEW(Ranked, placements.count);
     for (int i = 0; i < placements.count; i++) {
-
         order[i] = (Ranked){-rint(20 * placements.items[i].merit) - rint(100 * placements.items[i].support) / 400, i};
     }
     ranked_sort(order, placements.count);

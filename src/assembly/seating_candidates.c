@@ -20,7 +20,26 @@ typedef struct {
     Placements found;
 } Finder;
 
+// Sets the radii about a point in the face's plane, in the solid's frame.
+static void measure_stop(const Solid *solid, const Feature *face, Vec3 pierced, double within, Stop *stop) {
+    double outer2 = 0;
+    for (int i = 0; i < face->faces.count; i++) {
+        Triangle t = mesh_triangle(&solid->shells.mesh, face->faces.items[i]);
+        if (box_holds(box_grown(triangle_box(&t), within), pierced)) {
+            stop->inner = lesser(stop->inner, vec_distance(triangle_nearest(&t, pierced), pierced));
+        }
+        outer2 = greater(
+            outer2, greater(vec_length2(vec_sub(t.corner[0], pierced)), vec_length2(vec_sub(t.corner[1], pierced))));
+    }
+    stop->outer = sqrt(outer2);
+}
+
 static void add_stops(Placed placed, Vec3 point, Vec3 axis, double within, Stops *stops) {
+    Box box = part_box(placed.part);
+    if (vec_length(vec_across(vec_sub(rigid_apply(placed.pose, box_centre(box)), point), axis)) >
+        box_radius(box) + within) {
+        return;
+    }
     const Solid *solid = part_solid(placed.part);
     const Features *features = part_features(placed.part);
     Rigid to_solid = rigid_inverse(rigid_compose(placed.pose, solid->to_part));
@@ -31,13 +50,7 @@ static void add_stops(Placed placed, Vec3 point, Vec3 axis, double within, Stops
         }
         Stop stop = {vec_dot(vec_sub(rigid_apply(placed.pose, face->point), point), axis), copysign(1, facing),
                      INFINITY, 0, face->area};
-        Vec3 pierced = rigid_apply(to_solid, vec_step(point, axis, stop.height));
-        for (int i = 0; i < face->faces.count; i++) {
-            Triangle t = mesh_triangle(&solid->shells.mesh, face->faces.items[i]);
-            stop.inner = lesser(stop.inner, vec_distance(triangle_nearest(&t, pierced), pierced));
-            stop.outer =
-                greater(stop.outer, greater(vec_distance(t.corner[0], pierced), vec_distance(t.corner[1], pierced)));
-        }
+        measure_stop(solid, face, rigid_apply(to_solid, vec_step(point, axis, stop.height)), within, &stop);
         if (stop.inner < within) {
             PUSH(*stops, stop);
         }
