@@ -145,8 +145,7 @@ double descent_run(const Descent *descent) {
     Linear linear = linear_create(descent);
     double damping = 1e-4;
     for (int step = 0;
-         step < MOST_STEPS && cost > squared(EXACT_MM) && damping < 1e4 && !(descent->job && descent->job->cancelled);
-         step++) {
+         step < MOST_STEPS && cost > squared(EXACT_MM) && damping < 1e4 && !job_is_cancelled(descent->job); step++) {
         linearise(&linear);
         block_matrix_solve(&linear.matrix, damping);
         for (int i = 0; i < descent->body_count; i++) {

@@ -9,7 +9,7 @@ typedef struct {
     void *context;
 } Stage;
 
-bool job_continues(const Job *job, Error *err) { return !job || !job->cancelled || error_set(err, "cancelled"); }
+bool job_continues(const Job *job, Error *err) { return !job_is_cancelled(job) || error_set(err, "cancelled"); }
 
 static void run_step(void *context, int index) {
     Stage *stage = context;

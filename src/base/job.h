@@ -13,6 +13,7 @@ typedef struct {
     void *context;
 } Job;
 
+static inline bool job_is_cancelled(const Job *job) { return job && job->cancelled; }
 // False, with `err` set, once the job is cancelled.
 MUST_USE bool job_continues(const Job *job, Error *err);
 // A parallel for that reports each index as a step of `stage`. On cancellation it skips the rest and returns false.

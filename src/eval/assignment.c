@@ -139,7 +139,7 @@ static void assign_greedily(Solver *solver, int first, int count) {
     free(order);
 }
 
-int *assignment_solve(const AssignmentCosts *costs, double most_work, bool *exact) {
+int *assignment_solve(const AssignmentCosts *costs, double most_work, const Job *job, bool *exact) {
     int rows = costs->row_count;
     Solver solver = {costs, NEW(Column, costs->column_count), neighbours_of_points(costs->columns, costs->column_count),
                      NEW(double, rows), NEW(int, rows)};
@@ -147,7 +147,7 @@ int *assignment_solve(const AssignmentCosts *costs, double most_work, bool *exac
         solver.columns[c].owner = -1;
     }
     int row = 0;
-    for (; row < rows && solver.work < most_work; row++) {
+    for (; row < rows && solver.work < most_work && !job_is_cancelled(job); row++) {
         Ranked choice = cheapest(&solver, row, false);
         if (solver.columns[choice.index].owner >= 0) {
             augment(&solver, row);

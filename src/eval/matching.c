@@ -70,6 +70,7 @@ bool matching_create(const Assembly *prediction, const Assembly *truth, bool ali
         return false;
     }
     *matching = (Matching){.aligned = aligned,
+                           .job = job,
                            .assemblies = {prediction, truth},
                            .motion = rigid_identity(),
                            .shape_count = truth->library->entries.count + prediction->library->entries.count};
@@ -168,7 +169,7 @@ static void assign_shape(void *context, int shape) {
     bool exact;
     int *column_of =
         assignment_solve(&(AssignmentCosts){rows, columns, sizes[side], sizes[!side], turning_cost, &group},
-                         if_all_are_near + share * most_work, &exact);
+                         if_all_are_near + share * most_work, matching->job, &exact);
     if (!exact) {
         assigning->cut_short = true;
     }

@@ -26,6 +26,7 @@ typedef struct {
     Buckets by_shape[2];
     Rigid motion;   // that the prediction was given
     bool cut_short; // some components were matched greedily
+    const Job *job;
 } Matching;
 
 // Nothing is matched yet.

@@ -35,7 +35,7 @@ TEST(the_assignment_is_the_cheapest_of_all) {
         int rows = 1 + round % COLUMNS;
         const AssignmentCosts *costs = &(AssignmentCosts){points, points + COLUMNS, rows, COLUMNS, extra_at, extras};
         bool exact;
-        int *columns = keep(assignment_solve(costs, INFINITY, &exact), free);
+        int *columns = keep(assignment_solve(costs, INFINITY, NULL, &exact), free);
         assert_true(exact);
         double total = 0;
         unsigned taken = 0;
@@ -54,8 +54,8 @@ TEST(past_its_bound_on_work_a_stray_row_displaces_none_that_fits) {
     const double none[COLUMNS * COLUMNS] = {0};
     const int expected[COLUMNS] = {0, 5, 1, 2, 3, 4};
     bool exact;
-    int *columns =
-        keep(assignment_solve(&(AssignmentCosts){rows, places, COLUMNS, COLUMNS, extra_at, none}, 1, &exact), free);
+    int *columns = keep(
+        assignment_solve(&(AssignmentCosts){rows, places, COLUMNS, COLUMNS, extra_at, none}, 1, NULL, &exact), free);
     assert_false(exact);
     assert_memory_equal(columns, expected, sizeof expected);
 }
