@@ -149,6 +149,16 @@ bool fit_is_exact(const Fit *fit) {
            fabs(fit->features[0]->radius - fit->features[1]->radius) <= FIT_RADII + 1e-4;
 }
 
+double fit_weight(const Fit *fit) {
+    if (fit->type == MATE_COINCIDENT) {
+        return 0.5 + 0.5 * log1p(fit->shared);
+    }
+    double play = fabs(fit->features[0]->radius - fit->features[1]->radius);
+    double weight = (fit->features[0]->hole && fit->features[1]->hole ? 2.5 : 4) + (play < 0.01) +
+                    0.3 * log1p(fit->features[0]->radius);
+    return play > FIT_RADII + 1e-4 ? weight / 3 : weight;
+}
+
 const Fit *fits_best(const Fits *fits, MateType type) {
     const Fit *best = NULL;
     for (int i = 0; i < fits->count; i++) {

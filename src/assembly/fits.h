@@ -34,5 +34,8 @@ static inline void fits_between(const Assembly *assembly, int a, int b, FitReach
 
 bool fit_is_exact(const Fit *fit);
 
+// What a fit is worth as evidence that its two features were meant to meet.
+double fit_weight(const Fit *fit);
+
 // The one of that type that shares the most, or NULL.
 const Fit *fits_best(const Fits *fits, MateType type);

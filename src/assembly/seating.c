@@ -1,7 +1,6 @@
 #include "assembly/seating.h"
 
 #include "assembly/joints.h"
-#include "assembly/snap_turn.h"
 
 enum { MOST_JUDGED = 64, MESHING_SPINS = 8 };
 

@@ -1,6 +1,5 @@
 // Poses that put an axis on an axis against a stop, a pattern on a pattern, or a face on a face.
 #include "assembly/seating.h"
-#include "assembly/snap_turn.h"
 
 enum { MOST_ROUND = 10, MOST_TARGETS = 48, MOST_FACES = 6, MOST_STOPS = 10, MOST_SPINS = 4 };
 

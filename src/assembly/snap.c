@@ -33,12 +33,6 @@ static bool find_neighbours(Snapper *snapper) {
     return ok;
 }
 
-static void weigh_seat(void *context, int index) {
-    Snapper *snapper = context;
-    int component = snapper->work.items[index];
-    snapper->seats[component] = snap_seat_at(&snapper->scene, component, snapper->scene.poses[component]);
-}
-
 void snap_list_work(Snapper *snapper, const bool *chosen) {
     snapper->work.count = 0;
     for (int c = 0; c < snapper->count; c++) {
@@ -46,39 +40,6 @@ void snap_list_work(Snapper *snapper, const bool *chosen) {
             PUSH(snapper->work, c);
         }
     }
-}
-
-static bool weigh_seats(Snapper *snapper, const bool *chosen) {
-    snap_list_work(snapper, chosen);
-    return job_for(snapper->job, "weighing seats", snapper->work.count, weigh_seat, snapper, snapper->err);
-}
-
-// A ball in its race or a cam has no face or axis to share, yet touches without running into anything.
-static bool rests_cleanly(const SnapScene *scene, int component) {
-    int touches = 0;
-    for (int i = 0; i < scene->near[component].count; i++) {
-        PairStatus status = pair_status(scene->cache, snap_placed(scene, component),
-                                        snap_placed(scene, scene->near[component].items[i]));
-        if (status == PAIR_CONFLICT) {
-            return false;
-        }
-        touches += status == PAIR_CONTACT;
-    }
-    return touches > 1; // one touch can be chance
-}
-
-// Whether some neighbour's axes are square to the component's, to far better than any guess would be.
-static bool is_square(const SnapScene *scene, int component) {
-    Mat3 own = mat_multiply(scene->poses[component].rotation,
-                            part_solid(component_part(scene->assembly, component))->to_part.rotation);
-    for (int i = 0; i < 9 * scene->near[component].count; i++) {
-        Placed other = snap_placed(scene, scene->near[component].items[i / 9]);
-        Vec3 axis = mat_apply(other.pose.rotation, mat_column(part_solid(other.part)->to_part.rotation, i % 3));
-        if (fabs(vec_dot(mat_column(own, i / 3 % 3), axis)) > 1 - 1e-9) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static json_t *finish(Snapper *snapper, Assembly *assembly, Assembly **snapped) {
@@ -124,31 +85,6 @@ static json_t *finish(Snapper *snapper, Assembly *assembly, Assembly **snapped) 
     return result;
 }
 
-// A part that is square to a neighbour was placed with care. It is loose only if much of the assembly is.
-static void judge_loose(void *context, int index) {
-    Snapper *snapper = context;
-    int c = snapper->work.items[index];
-    snapper->scene.loose[c] = snapper->seats[c].merit == 0 &&
-                              (!is_square(&snapper->scene, c) || snapper->mostly_rough) &&
-                              !rests_cleanly(&snapper->scene, c);
-}
-
-static bool choose_loose(Snapper *snapper, const SnapOptions *options) {
-    if (options->components) {
-        memcpy(snapper->scene.loose, snapper->may_move, (size_t)snapper->count * sizeof(bool));
-        return true;
-    }
-    bool ok = weigh_seats(snapper, snapper->may_move);
-    int unseated = 0;
-    for (int i = 0; i < snapper->work.count; i++) {
-        unseated += snapper->seats[snapper->work.items[i]].merit == 0;
-    }
-    snapper->mostly_rough = 2 * unseated > snapper->work.count;
-    return ok &&
-           job_for(snapper->job, "finding loose parts", snapper->work.count, judge_loose, snapper, snapper->err) &&
-           snap_loosen_untied(snapper);
-}
-
 json_t *snap_assembly(Assembly *assembly, const SnapOptions *options, PairCache *cache, Job *job, Assembly **snapped,
                       Error *err) {
     if (!assembly_prepare(assembly, NEED_FEATURES | NEED_OBB, job, err)) {
@@ -171,9 +107,12 @@ json_t *snap_assembly(Assembly *assembly, const SnapOptions *options, PairCache 
                        .may_move = may_move};
     bool found = find_neighbours(&snapper);
     pair_cache_expect(cache, snapper.pairs.count);
+    if (options->components) {
+        memcpy(snapper.scene.loose, may_move, (size_t)count * sizeof(bool));
+    }
     json_t *result = NULL;
-    if (found && choose_loose(&snapper, options) && snap_turn_all(&snapper) && snap_shift_all(&snapper) &&
-        snap_reseat(&snapper)) {
+    if (found && (options->components || snap_choose_loose(&snapper)) && snap_turn_all(&snapper) &&
+        snap_shift_all(&snapper) && snap_reseat(&snapper)) {
         snap_withdraw(&snapper);
         result = finish(&snapper, assembly, snapped);
     }

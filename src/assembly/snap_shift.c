@@ -1,7 +1,5 @@
 #include "assembly/snap_shift.h"
 
-#include "assembly/snap_turn.h"
-
 static const double BARRIER = 0.7; // of what the same faces would be worth if they met
 
 static void add_demand(Demands *demands, int first, Demand demand, const Demand *twin) {

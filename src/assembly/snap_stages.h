@@ -18,8 +18,8 @@ typedef struct {
 // Sets the work to the chosen components.
 void snap_list_work(Snapper *snapper, const bool *chosen);
 
-// Makes loose the components that were placed by hand, and that no chain of exact fits ties to the rest.
-MUST_USE bool snap_loosen_untied(Snapper *snapper);
+// Where the caller named none.
+MUST_USE bool snap_choose_loose(Snapper *snapper);
 // All at once: first the rotations, then the positions.
 MUST_USE bool snap_turn_all(Snapper *snapper);
 MUST_USE bool snap_shift_all(Snapper *snapper);

@@ -31,16 +31,6 @@ typedef struct {
     double most_tilt;
 } Votes;
 
-double fit_weight(const Fit *fit) {
-    if (fit->type == MATE_COINCIDENT) {
-        return 0.5 + 0.5 * log1p(fit->shared);
-    }
-    double play = fabs(fit->features[0]->radius - fit->features[1]->radius);
-    double weight = (fit->features[0]->hole && fit->features[1]->hole ? 2.5 : 4) + (play < 0.01) +
-                    0.3 * log1p(fit->features[0]->radius);
-    return play > FIT_RADII + 1e-4 ? weight / 3 : weight;
-}
-
 static double tilt_within(double reach) { return lesser(2.1 * reach, 30) * DEGREE; }
 
 FitReach rough_reach(Part *part, double reach) {

@@ -9,9 +9,6 @@ typedef struct {
     int count;
 } Turns;
 
-// What a fit is worth as evidence that its two features were meant to meet.
-double fit_weight(const Fit *fit);
-
 // How far to look for the features of a part that is off by `reach` mm, and by as many degrees twice over.
 FitReach rough_reach(Part *part, double reach);
 

@@ -1,5 +1,4 @@
-// A caller's rough poses are square, and share round numbers: parts then fit each other exactly, all in the wrong
-// place.
+// Which components look unseated.
 #include "assembly/joints.h"
 #include "assembly/snap_stages.h"
 #include "base/groups.h"
@@ -43,7 +42,9 @@ static bool document_is_rough(const Snapper *snapper, const bool *suspect) {
     return balance > 0 && overlaps;
 }
 
-bool snap_loosen_untied(Snapper *snapper) {
+// A caller's rough poses are square, and share round numbers: parts then fit each other exactly, all in the wrong
+// place. So those that were placed by hand are loose unless a chain of exact fits ties them to the rest.
+static bool loosen_untied(Snapper *snapper) {
     const Assembly *assembly = snapper->scene.assembly;
     int doubtful = 0;
     for (int c = 0; c < snapper->count; c++) {
@@ -82,4 +83,60 @@ bool snap_loosen_untied(Snapper *snapper) {
     free(groups);
     joints_free(&joints);
     return true;
+}
+
+static void weigh_seat(void *context, int index) {
+    Snapper *snapper = context;
+    int component = snapper->work.items[index];
+    snapper->seats[component] = snap_seat_at(&snapper->scene, component, snapper->scene.poses[component]);
+}
+
+// A ball in its race or a cam has no face or axis to share, yet touches without running into anything.
+static bool rests_cleanly(const SnapScene *scene, int component) {
+    int touches = 0;
+    for (int i = 0; i < scene->near[component].count; i++) {
+        PairStatus status = pair_status(scene->cache, snap_placed(scene, component),
+                                        snap_placed(scene, scene->near[component].items[i]));
+        if (status == PAIR_CONFLICT) {
+            return false;
+        }
+        touches += status == PAIR_CONTACT;
+    }
+    return touches > 1; // one touch can be chance
+}
+
+// Whether some neighbour's axes are square to the component's, to far better than any guess would be.
+static bool is_square(const SnapScene *scene, int component) {
+    Mat3 own = mat_multiply(scene->poses[component].rotation,
+                            part_solid(component_part(scene->assembly, component))->to_part.rotation);
+    for (int i = 0; i < 9 * scene->near[component].count; i++) {
+        Placed other = snap_placed(scene, scene->near[component].items[i / 9]);
+        Vec3 axis = mat_apply(other.pose.rotation, mat_column(part_solid(other.part)->to_part.rotation, i % 3));
+        if (fabs(vec_dot(mat_column(own, i / 3 % 3), axis)) > 1 - 1e-9) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// A part that is square to a neighbour was placed with care. It is loose only if much of the assembly is.
+static void judge_loose(void *context, int index) {
+    Snapper *snapper = context;
+    int c = snapper->work.items[index];
+    snapper->scene.loose[c] = snapper->seats[c].merit == 0 &&
+                              (!is_square(&snapper->scene, c) || snapper->mostly_rough) &&
+                              !rests_cleanly(&snapper->scene, c);
+}
+
+bool snap_choose_loose(Snapper *snapper) {
+    snap_list_work(snapper, snapper->may_move);
+    bool ok = job_for(snapper->job, "weighing seats", snapper->work.count, weigh_seat, snapper, snapper->err);
+    int unseated = 0;
+    for (int i = 0; i < snapper->work.count; i++) {
+        unseated += snapper->seats[snapper->work.items[i]].merit == 0;
+    }
+    snapper->mostly_rough = 2 * unseated > snapper->work.count;
+    return ok &&
+           job_for(snapper->job, "finding loose parts", snapper->work.count, judge_loose, snapper, snapper->err) &&
+           loosen_untied(snapper);
 }
