@@ -27,6 +27,7 @@ static bool find_neighbours(Snapper *snapper) {
             PUSH(snapper->scene.near[pair->b], pair->a);
         }
     }
+    snapper->pairs_of = buckets_create((const int *)snapper->pairs.items, 2 * snapper->pairs.count, snapper->count);
     free(pairs.items);
     neighbours_free(&neighbours);
     free(margins);
@@ -112,14 +113,14 @@ json_t *snap_assembly(Assembly *assembly, const SnapOptions *options, PairCache 
     }
     json_t *result = NULL;
     if (found && (options->components || snap_choose_loose(&snapper)) && snap_turn_all(&snapper) &&
-        snap_shift_all(&snapper) && snap_reseat(&snapper)) {
-        snap_withdraw(&snapper);
+        snap_shift_all(&snapper) && snap_reseat(&snapper) && snap_withdraw(&snapper)) {
         result = finish(&snapper, assembly, snapped);
     }
     for (int c = 0; c < count; c++) {
         free(snapper.scene.near[c].items);
     }
     free(snapper.pairs.items);
+    buckets_free(&snapper.pairs_of);
     free(snapper.order.items);
     free(snapper.work.items);
     free(snapper.seats);

@@ -97,24 +97,61 @@ static bool step_aside(SnapScene *scene, int component, int other) {
     return false;
 }
 
-// The last resort against a new deep overlap. The worse seated of the two gives way, at worst to its rough pose.
-void snap_withdraw(Snapper *snapper) {
+static bool has_moved(const SnapScene *scene, int component) {
+    return !rigid_equal(scene->poses[component], component_pose(scene->assembly, component));
+}
+
+static bool is_new_overlap(const SnapScene *scene, IndexPair pair) {
+    return (has_moved(scene, pair.a) || has_moved(scene, pair.b)) &&
+           snap_makes_overlap(scene, pair.a, scene->poses[pair.a], pair.b);
+}
+
+typedef struct {
+    const Snapper *snapper;
+    bool *doubtful; // by pair
+} Withdrawal;
+
+static void check_pair(void *context, int index) {
+    Withdrawal *withdrawal = context;
+    withdrawal->doubtful[index] = is_new_overlap(&withdrawal->snapper->scene, withdrawal->snapper->pairs.items[index]);
+}
+
+// The worse seated of the two gives way, at worst to its rough pose, which sets `again`. Returns the one that moved.
+static int give_way(Snapper *snapper, IndexPair pair, bool *again) {
     SnapScene *scene = &snapper->scene;
-    for (bool again = true; again;) {
+    int ends[2] = {pair.a, pair.b};
+    int end = !has_moved(scene, pair.a) ||
+              (has_moved(scene, pair.b) && snapper->seats[pair.b].merit < snapper->seats[pair.a].merit);
+    if (step_aside(scene, ends[end], ends[!end])) {
+        return ends[end];
+    }
+    if (has_moved(scene, ends[!end]) && step_aside(scene, ends[!end], ends[end])) {
+        return ends[!end];
+    }
+    scene->poses[ends[end]] = component_pose(scene->assembly, ends[end]);
+    *again = true;
+    return ends[end];
+}
+
+// The last resort against a new deep overlap.
+bool snap_withdraw(Snapper *snapper) {
+    Withdrawal withdrawal = {snapper, NEW(bool, snapper->pairs.count)};
+    bool ok = job_for(snapper->job, "checking overlaps", snapper->pairs.count, check_pair, &withdrawal, snapper->err);
+    for (bool again = true; ok && again;) {
         again = false;
-        for (const IndexPair *pair = snapper->pairs.items; pair < snapper->pairs.items + snapper->pairs.count; pair++) {
-            int ends[2] = {pair->a, pair->b};
-            bool moved[2] = {!rigid_equal(scene->poses[pair->a], component_pose(scene->assembly, pair->a)),
-                             !rigid_equal(scene->poses[pair->b], component_pose(scene->assembly, pair->b))};
-            if ((!moved[0] && !moved[1]) || !snap_makes_overlap(scene, pair->a, scene->poses[pair->a], pair->b)) {
-                continue;
+        for (int i = 0; ok && i < snapper->pairs.count; i++) {
+            if (withdrawal.doubtful[i]) {
+                check_pair(&withdrawal, i);
             }
-            int end = !moved[0] || (moved[1] && snapper->seats[pair->b].merit < snapper->seats[pair->a].merit);
-            if (!step_aside(scene, ends[end], ends[!end]) &&
-                !(moved[!end] && step_aside(scene, ends[!end], ends[end]))) {
-                scene->poses[ends[end]] = component_pose(scene->assembly, ends[end]);
-                again = true;
+            if (withdrawal.doubtful[i]) {
+                int moved = give_way(snapper, snapper->pairs.items[i], &again);
+                for (int k = 0; k < buckets_size(&snapper->pairs_of, moved); k++) {
+                    withdrawal.doubtful[buckets_at(&snapper->pairs_of, moved)[k] / 2] = true;
+                }
+                ok = job_continues(snapper->job, snapper->err);
             }
         }
     }
+    free(withdrawal.doubtful);
+    return ok;
 }

@@ -8,6 +8,7 @@ typedef struct {
     Job *job;
     Error *err;
     IndexPairs pairs;     // that are near, and of which one may move
+    Buckets pairs_of;     // by component: twice a pair's place, plus the end
     const bool *may_move; // by component
     bool mostly_rough;    // most components share no face or axis with any other
     IntArray order;       // the loose components, as they were turned
@@ -25,4 +26,4 @@ MUST_USE bool snap_turn_all(Snapper *snapper);
 MUST_USE bool snap_shift_all(Snapper *snapper);
 // One at a time: those that are still poorly seated, then those in a new deep overlap.
 MUST_USE bool snap_reseat(Snapper *snapper);
-void snap_withdraw(Snapper *snapper);
+MUST_USE bool snap_withdraw(Snapper *snapper);

@@ -8,7 +8,6 @@ typedef struct {
     double *affinity; // by pair: how much the two seem to belong together
     bool *turned;
     double *pull; // by component: the affinity to those that are turned right
-    Buckets pairs_of;
     Tournament next;
 } Growth;
 
@@ -44,8 +43,8 @@ static void update_claim(Growth *growth, int c) {
 static void spread_from(Growth *growth, int component) {
     growth->turned[component] = true;
     update_claim(growth, component);
-    for (int i = 0; i < buckets_size(&growth->pairs_of, component); i++) {
-        int pair = buckets_at(&growth->pairs_of, component)[i] / 2;
+    for (int i = 0; i < buckets_size(&growth->snapper->pairs_of, component); i++) {
+        int pair = buckets_at(&growth->snapper->pairs_of, component)[i] / 2;
         int other = growth->snapper->pairs.items[pair].a + growth->snapper->pairs.items[pair].b - component;
         growth->pull[other] += growth->affinity[pair];
         update_claim(growth, other);
@@ -54,11 +53,8 @@ static void spread_from(Growth *growth, int component) {
 
 bool snap_turn_all(Snapper *snapper) {
     SnapScene *scene = &snapper->scene;
-    Growth growth = {snapper,
-                     NEW(double, snapper->pairs.count),
-                     NEW(bool, snapper->count),
-                     NEW(double, snapper->count),
-                     buckets_create((const int *)snapper->pairs.items, 2 * snapper->pairs.count, snapper->count),
+    Growth growth = {snapper, NEW(double, snapper->pairs.count), NEW(bool, snapper->count), NEW(double, snapper->count),
+
                      tournament_create(snapper->count)};
     bool ok = job_for(snapper->job, "finding near fits", snapper->pairs.count, weigh_pair, &growth, snapper->err);
     for (int c = 0; c < snapper->count; c++) {
@@ -70,8 +66,8 @@ bool snap_turn_all(Snapper *snapper) {
     ARRAY(Placed) bases = {0};
     for (int c; ok && (c = tournament_winner(&growth.next)) >= 0; ok = job_continues(snapper->job, snapper->err)) {
         bases.count = 0;
-        for (int i = 0; i < buckets_size(&growth.pairs_of, c); i++) {
-            int pair = buckets_at(&growth.pairs_of, c)[i] / 2;
+        for (int i = 0; i < buckets_size(&snapper->pairs_of, c); i++) {
+            int pair = buckets_at(&snapper->pairs_of, c)[i] / 2;
             int other = snapper->pairs.items[pair].a + snapper->pairs.items[pair].b - c;
             if (growth.turned[other] && growth.affinity[pair] > 0.02 * growth.pull[c]) {
                 PUSH(bases, snap_placed(scene, other));
@@ -88,7 +84,6 @@ bool snap_turn_all(Snapper *snapper) {
     }
     free(bases.items);
     tournament_free(&growth.next);
-    buckets_free(&growth.pairs_of);
     free(growth.pull);
     free(growth.turned);
     free(growth.affinity);
