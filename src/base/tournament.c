@@ -15,7 +15,7 @@ Tournament tournament_create(int count) {
         tournament.winners[size + i] = i;
     }
     for (int node = size - 1; node > 0; node--) {
-        tournament.winners[node] = tournament.winners[2 * node];
+        tournament.winners[node] = tournament.winners[2L * node];
     }
     return tournament;
 }
@@ -28,7 +28,7 @@ void tournament_free(Tournament *tournament) {
 void tournament_set(Tournament *tournament, int index, double key) {
     tournament->keys[index] = key;
     for (int node = (tournament->size + index) / 2; node > 0; node /= 2) {
-        const int *rivals = &tournament->winners[2 * node];
+        const int *rivals = &tournament->winners[2L * node];
         tournament->winners[node] = rivals[tournament->keys[rivals[1]] > tournament->keys[rivals[0]]];
     }
 }

@@ -22,11 +22,11 @@ void block_matrix_free(BlockMatrix *matrix) {
     free(matrix->link_to);
 }
 
-// NULL below the diagonal, which is not kept.
+// Blocks below the diagonal are not kept.
 static Block *block_at(BlockMatrix *matrix, int row, int column) {
     const Elimination *plan = &matrix->plan;
-    if (plan->rank[row] >= plan->rank[column]) {
-        return row == column ? &matrix->rows[row].diagonal : NULL;
+    if (row == column) {
+        return &matrix->rows[row].diagonal;
     }
     int link = plan->start[plan->rank[row]];
     while (plan->links.items[link] != column) {
@@ -55,9 +55,8 @@ void block_matrix_add(BlockMatrix *matrix, const Tie *tie, const double (*gradie
                       const double *residuals, int count) {
     for (int a = 0; a < tie->count; a++) {
         for (int b = 0; b < tie->count; b++) {
-            Block *block = block_at(matrix, tie->bodies[a], tie->bodies[b]);
-            if (block) {
-                add_products(block, 1, gradients[a], gradients[b], count);
+            if (matrix->plan.rank[tie->bodies[a]] <= matrix->plan.rank[tie->bodies[b]]) {
+                add_products(block_at(matrix, tie->bodies[a], tie->bodies[b]), 1, gradients[a], gradients[b], count);
             }
         }
         for (int r = 0; r < count; r++) {

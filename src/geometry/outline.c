@@ -12,7 +12,7 @@ static Box loop_box(const void *items, int loop, float *slack) {
     const FlatOutline *outline = items;
     Box box = box_empty();
     for (const int *edge = buckets_at(&outline->loops, loop); edge < buckets_at(&outline->loops, loop + 1); edge++) {
-        box = box_with(box, outline->ends.items[2 * *edge]);
+        box = box_with(box, outline->ends.items[2L * *edge]);
     }
     *slack = 0;
     return box;
