@@ -135,6 +135,13 @@ bool file_write(const char *path, const void *bytes, size_t size, Error *err) {
     return ok;
 }
 
+bool file_save(const char *path, const void *bytes, size_t size, Error *err) {
+    char *folder = path_folder(path);
+    bool ok = folder_create(folder, err) && file_write(path, bytes, size, err);
+    free(folder);
+    return ok;
+}
+
 char *folder_nearest_existing(const char *path) {
     char *nearest = string_copy(path);
     while (!file_exists(nearest)) {

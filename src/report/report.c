@@ -119,7 +119,7 @@ bool report_write(const ReportDef *def, const char *path, Error *err) {
     if (ok && !path) {
         fwrite(out.bytes, 1, out.size, stdout);
     }
-    ok = ok && (!path || file_write(path, out.bytes, out.size, err));
+    ok = ok && (!path || file_save(path, out.bytes, out.size, err));
     free(out.bytes);
     runs_free(&runs);
     return ok;

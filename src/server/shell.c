@@ -48,7 +48,7 @@ static bool write_out(Session *session, const Output *output, Reply *reply, Erro
     }
     if (reply->pngs.count) {
         return may_hold(output->out, ".png", err) &&
-               file_write(output->out, reply->pngs.items[0].bytes, reply->pngs.items[0].size, err);
+               file_save(output->out, reply->pngs.items[0].bytes, reply->pngs.items[0].size, err);
     }
     if (!handle) {
         return error_set(err, "--out: this call gives no document and no picture; redirect its output instead");

@@ -189,7 +189,7 @@ TEST(a_bad_request_says_what_to_mend_and_writes_nothing) {
     const char *const cases[][2] = {
         {"nowhere --out r.html", "is not a run"},         {"run --out r.pdf", "ends in .html"},
         {"run --table score --out r.html", "one of"},     {"run --table comparison --out r.html", "two runs"},
-        {"run --task t7 --out r.html", "no task \"t7\""}, {"run --out none/r.html", "cannot write"},
+        {"run --task t7 --out r.html", "no task \"t7\""}, {"run --out run/run.json/r.html", "cannot make the folder"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         assert_contains(shell(2, "omnijig report %s", cases[i][0]).err, cases[i][1]);

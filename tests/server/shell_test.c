@@ -132,4 +132,5 @@ TEST(help_on_a_first_word_lists_its_commands) {
 
 TEST(out_makes_missing_folders) {
     shell(0, "omnijig open_assembly example:bracket --out new/er/a.json && omnijig get_assembly new/er/a.json");
+    shell(0, "omnijig render example:bracket --size 64 --out other/a.png && test -s other/a.png");
 }
