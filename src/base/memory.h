@@ -1,6 +1,7 @@
 // Allocation that never returns NULL, and growable arrays. Readers bound sizes before they allocate, so running out of
 // memory is the machine's fault and ends the process with a message.
 #pragma once
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,6 +52,21 @@ void memory_expect(size_t size);
             qsort(items, (size_t)(count), sizeof(__typeof__(*(items))), compare);                                      \
         }                                                                                                              \
     } while (0)
+
+// How many of the sorted items come before the key.
+static inline int count_before(const void *items, int count, const void *key,
+                               bool (*comes_before)(const void *items, int index, const void *key)) {
+    int low = 0;
+    for (int high = count; low < high;) {
+        int middle = low + (high - low) / 2;
+        if (comes_before(items, middle, key)) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
 
 #define SWAP(a, b)                                                                                                     \
     do {                                                                                                               \
