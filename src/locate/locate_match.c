@@ -34,7 +34,19 @@ typedef struct {
     Buckets by_shape;
 } Side;
 
-static Side side_create(int count) { return (Side){NEW(Vec3, count), NEW(int, count), NEW(bool, count)}; }
+// Of the components if `located` is NULL.
+static Side side_of(const Located *located, const Assembly *assembly, const Twin *twins) {
+    int count = located ? located->placements.count : assembly->components.count;
+    Vec3 *centres = NEW(Vec3, count);
+    int *shapes = NEW(int, count);
+    for (int i = 0; i < count; i++) {
+        int entry = located ? located->placements.items[i].entry : component_at(assembly, i)->entry;
+        Rigid pose = located ? located->placements.items[i].pose : component_pose(assembly, i);
+        centres[i] = centre_of(assembly->library, entry, pose);
+        shapes[i] = twins[entry].first;
+    }
+    return (Side){centres, shapes, NEW(bool, count), buckets_create(shapes, count, assembly->library->entries.count)};
+}
 
 static void side_free(Side *side) {
     free(side->centres);
@@ -86,29 +98,20 @@ static void pair_up(Side sides[2], Located *located) {
 
 bool located_match(Located *located, const Assembly *assembly, Job *job, Error *err) {
     FoundPart *placements = located->placements.items;
-    const int counts[2] = {located->placements.count, assembly->components.count};
-    for (int p = 0; p < counts[0]; p++) {
+    const int count = located->placements.count;
+    for (int p = 0; p < count; p++) {
         placements[p].component = -1;
     }
-    if (!counts[0] || !counts[1]) {
+    if (!count || !assembly->components.count) {
         return true;
     }
-    Library *library = assembly->library;
-    const Twin *twins = library_twins(library, job, err);
+    const Twin *twins = library_twins(assembly->library, job, err);
     if (!twins || !assembly_prepare(assembly, NEED_SYMMETRY, job, err)) {
         return false;
     }
-    Side sides[2] = {side_create(counts[0]), side_create(counts[1])};
-    for (int side = 0; side < 2; side++) {
-        for (int i = 0; i < counts[side]; i++) {
-            int entry = side ? component_at(assembly, i)->entry : placements[i].entry;
-            sides[side].centres[i] = centre_of(library, entry, side ? component_pose(assembly, i) : placements[i].pose);
-            sides[side].shapes[i] = twins[entry].first;
-        }
-        sides[side].by_shape = buckets_create(sides[side].shapes, counts[side], library->entries.count);
-    }
+    Side sides[2] = {side_of(located, assembly, twins), side_of(NULL, assembly, twins)};
     pair_up(sides, located);
-    for (int p = 0; p < counts[0]; p++) {
+    for (int p = 0; p < count; p++) {
         if (placements[p].component >= 0) {
             hand_over(&placements[p], assembly, twins);
         }

@@ -223,17 +223,19 @@ Anchors anchors_find(const Solid *solid, const bool *flat_patches, bool imprints
     return sorted(tracer.anchors);
 }
 
+typedef struct {
+    AnchorKind kind;
+    double size;
+} AnchorKey;
+
+static bool sorts_before(const void *anchors, int index, const void *given) {
+    const Anchor *anchor = (const Anchor *)anchors + index;
+    const AnchorKey *key = given;
+    return anchor->kind < key->kind || (anchor->kind == key->kind && anchor->size < key->size);
+}
+
 static const Anchor *first_from(const Anchors *anchors, AnchorKind kind, double size) {
-    int low = 0;
-    for (int high = anchors->count; low < high;) {
-        const Anchor *middle = &anchors->items[(low + high) / 2];
-        if (middle->kind < kind || (middle->kind == kind && middle->size < size)) {
-            low = (low + high) / 2 + 1;
-        } else {
-            high = (low + high) / 2;
-        }
-    }
-    return anchors->items + low;
+    return anchors->items + count_before(anchors->items, anchors->count, &(AnchorKey){kind, size}, sorts_before);
 }
 
 AnchorRange anchors_sized(const Anchors *anchors, AnchorKind kind, double low, double high) {

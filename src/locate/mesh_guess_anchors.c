@@ -147,23 +147,14 @@ FaceIndex face_index_create(const Skins *skins) {
     return index;
 }
 
-static int first_face_from(const FaceIndex *index, double area) {
-    int low = 0;
-    for (int high = index->count; low < high;) {
-        int middle = (low + high) / 2;
-        if (index->items[middle].area < area) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+static bool is_smaller(const void *faces, int index, const void *area) {
+    return ((const FaceAnchor *)faces)[index].area < *(const double *)area;
 }
 
 void guess_from_face(Trial *trial, const FaceIndex *index, const Anchor *seed) {
     double area = face_area(&trial->skins->reference, seed);
-    int first = first_face_from(index, area * (1 - FACE_AREA_TOLERANCE));
-    int end = first_face_from(index, area * (1 + FACE_AREA_TOLERANCE));
+    int first = count_before(index->items, index->count, &(double){area * (1 - FACE_AREA_TOLERANCE)}, is_smaller);
+    int end = count_before(index->items, index->count, &(double){area * (1 + FACE_AREA_TOLERANCE)}, is_smaller);
     for (int i = first; i < end; i++) {
         const FaceAnchor *own = &index->items[i];
         if (own->anchor->kind == seed->kind && bends_alike(seed, own->anchor) &&

@@ -54,17 +54,8 @@ RowCounts row_counts_of(const PixelSet *set) {
     return counts;
 }
 
-static int first_run_from(const Runs *runs, int y) {
-    int low = 0;
-    for (int high = runs->count; low < high;) {
-        int middle = (low + high) / 2;
-        if (runs->items[middle].y < y) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+static bool is_above(const void *runs, int index, const void *y) {
+    return ((const Run *)runs)[index].y < *(const int *)y;
 }
 
 int pixel_set_overlap(const PixelSet *set, int dx, int dy, const RowCounts *counts) {
@@ -74,7 +65,9 @@ int pixel_set_overlap(const PixelSet *set, int dx, int dy, const RowCounts *coun
     }
     const int width = rect_width(rect);
     const Run *end = set->runs.items + set->runs.count;
-    const Run *run = set->runs.items + (set->rect.top < rect.top ? first_run_from(&set->runs, rect.top) : 0);
+    const Run *run =
+        set->runs.items +
+        (set->rect.top < rect.top ? count_before(set->runs.items, set->runs.count, &rect.top, is_above) : 0);
     int overlap = 0;
     for (; run < end && run->y < rect.bottom; run++) {
         const uint16_t *before = counts_in_row(counts, run->y + dy);
