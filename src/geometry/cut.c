@@ -55,8 +55,8 @@ static void split_clearly(const Polygon *polygon, Plane plane, double noise, Pol
     if (least < -noise && most > noise) {
         polygon_split(polygon, plane, &sides[0], &sides[1]);
     } else {
+        sides[0].count = sides[1].count = 0;
         polygon_set(&sides[most > -least], polygon->corner, polygon->count);
-        sides[most <= -least].count = 0;
     }
 }
 

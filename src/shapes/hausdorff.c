@@ -10,9 +10,9 @@ enum { MOST_SPLITS = 96, QUERIES_PER_FACE = 64, QUERIES_AT_LEAST = 50000 };
 typedef struct {
     const Pairing *pairing;
     TreeBranch branch;
-    int side;
     Hausdorff found;
     long queries_left;
+    int side;
     int hint;     // the face of the other surface that settled the last place; -1 for none
     Footing last; // that was visited
 } Search;
@@ -175,10 +175,10 @@ Hausdorff distance_hausdorff(const Pairing *pairing, Furthest known) {
         long queries = QUERIES_AT_LEAST + (long)QUERIES_PER_FACE * pairing->of[i < LANES]->surface->mesh->faces.count;
         int child = nodes[0].child[i % LANES];
         if (child < 0) {
-            searches[count++] = (Search){pairing, {nodes, i % LANES}, i / LANES, all, queries, -1};
+            searches[count++] = (Search){pairing, {nodes, i % LANES}, all, queries, i / LANES, -1};
         }
         for (int lane = 0; child > 0 && lane < LANES && nodes[child].child[lane]; lane++) {
-            searches[count++] = (Search){pairing, {&nodes[child], lane}, i / LANES, all, queries / LANES, -1};
+            searches[count++] = (Search){pairing, {&nodes[child], lane}, all, queries / LANES, i / LANES, -1};
         }
     }
     pairing_for(pairing, "bounding distances", count, search_branch, searches);
