@@ -114,21 +114,26 @@ bool pairing_excuses(const Pairing *pairing, int side, Vec3 point, double distan
     }
     tolerance += surface_sag_near(&pairing->of[side]->solid->surface, point, tolerance);
     Vec3 across = rigid_apply(pairing->across[side], point);
-    return distance <= tolerance + surface_sag_near(&pairing->of[!side]->solid->surface, across, tolerance);
+    return distance <= tolerance ||
+           distance <= tolerance + surface_sag_near(&pairing->of[!side]->solid->surface, across, tolerance);
 }
 
-bool pairing_may_excuse(const Pairing *pairing, int side, Vec3 point, double distance) {
-    const double around = 0.1; // of the radius
-    if (distance <= pairing->tolerance || distance > pairing_most_excused(pairing)) {
-        return distance <= pairing->tolerance;
-    }
-    double here = 0;
-    double nearby = 0;
+// The largest sags of both shapes about a point of one side, added. `share` of each one's radius widens the margin.
+static double sags_about(const Pairing *pairing, int side, Vec3 point, double margin, double share) {
+    double sum = 0;
     for (int k = 0; k < 2; k++) {
         const Solid *solid = pairing->of[k]->solid;
         Vec3 p = k == side ? point : rigid_apply(pairing->across[side], point);
-        here += surface_sag_near(&solid->surface, p, distance + pairing->tolerance);
-        nearby += here > 0 || !k ? surface_sag_near(&solid->surface, p, distance + around * solid->radius) : 0;
+        sum += surface_sag_near(&solid->surface, p, margin + share * solid->radius);
     }
-    return here > 0 && distance <= pairing->tolerance + UNEVENNESS * nearby;
+    return sum;
+}
+
+bool pairing_may_excuse(const Pairing *pairing, int side, Vec3 point, double distance) {
+    if (distance <= pairing->tolerance || distance > pairing_most_excused(pairing)) {
+        return distance <= pairing->tolerance;
+    }
+    double sag_needed = (distance - pairing->tolerance) / UNEVENNESS;
+    double here = sags_about(pairing, side, point, distance + pairing->tolerance, 0);
+    return here >= sag_needed || (here > 0 && sags_about(pairing, side, point, distance, 0.1) >= sag_needed);
 }
