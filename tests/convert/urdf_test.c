@@ -96,6 +96,8 @@ TEST(every_missing_mesh_is_named_and_none_is_read_outside_the_roots) {
                   "<limit lower='-1' upper='2' effort='1' velocity='1'/>")                                             \
                 JOINT("fixed", "arm", "elbow", "<origin xyz='0.2 0 0'/>")
 
+#define MIMICKED_MM (20 * M_PI / 2) // how far the hand slides as the arm turns a quarter
+
 static Vec3 hand_after(const char *handle, int joint, double value) {
     assert_json(
         call("solve_mates", "{'assembly': '%s', 'joint': %d, 'value': %g, 'fixed': ['base']}", handle, joint, value),
@@ -110,7 +112,7 @@ TEST(joints_are_mates_that_hold_and_can_be_driven_within_their_limits) {
     assert_json(document_at(handle), "{'edges': [{'mate_type': 'MateHinge', 'name': 'arm-joint', 'min': -57.29578},"
                                      " {'mate_type': 'MateSlider', 'target_component': 'arm', 'max': 40}]}");
     assert_vec_near(hand_after(handle, 1, 30), vec(300, 30, 1000), 1e-3);
-    assert_vec_near(hand_after(handle, 0, 90), vec(70, 200, 1000), 1e-3);
+    assert_vec_near(hand_after(handle, 0, 90), vec(100 - MIMICKED_MM, 200, 1000), 1e-3);
     assert_contains(refusal("solve_mates", "{'assembly': '%s', 'joint': 0, 'value': 120}", handle), "min and max");
 }
 
@@ -119,7 +121,7 @@ TEST(a_robot_keeps_its_base_and_joints_through_an_export) {
     assert_json(call("export", "{'assembly': 'r.urdf', 'path': 'copy.urdf'}"), "{'base': 'base'}");
     assert_contains(read_text("copy.urdf"), "<mimic joint=\"arm-joint\" multiplier=\"0.02\" offset=\"0\"/>");
     assert_contains(read_text("copy.urdf"), "lower=\"0\" upper=\"0.04\" effort=\"3\"");
-    assert_vec_near(hand_after(open_path("copy.urdf"), 0, 90), vec(100, 200, 1000), 1e-3);
+    assert_vec_near(hand_after(open_path("copy.urdf"), 0, 90), vec(100 - MIMICKED_MM, 200, 1000), 1e-3);
 }
 
 TEST(what_is_left_out_is_said) {
