@@ -46,5 +46,7 @@ Seat snap_seat_with_overlaps(const SnapScene *scene, int component);
 // Whether it would overlap a neighbour deeply, where at the rough poses the two did not.
 bool snap_makes_overlap(const SnapScene *scene, int component, Rigid pose, int other);
 
+// One for each of `near[component]`. The caller frees them.
+Placed *snap_neighbours(const SnapScene *scene, int component);
 // The best seat near the rough pose with all others held still, if one costs less than `to_beat`.
 bool snap_find_seat(const SnapScene *scene, int component, double to_beat, Rigid *pose, Seat *seat);

@@ -118,13 +118,19 @@ Seat snap_seat_with_overlaps(const SnapScene *scene, int component) {
     return trial.seat;
 }
 
-bool snap_find_seat(const SnapScene *scene, int component, double to_beat, Rigid *pose, Seat *seat) {
+Placed *snap_neighbours(const SnapScene *scene, int component) {
     const IntArray *near = &scene->near[component];
     Placed *neighbours = NEW(Placed, near->count);
     for (int i = 0; i < near->count; i++) {
         neighbours[i] = snap_placed(scene, near->items[i]);
     }
-    Turns turns = snap_turns(component_placed(scene->assembly, component), neighbours, near->count, scene->reach);
+    return neighbours;
+}
+
+bool snap_find_seat(const SnapScene *scene, int component, double to_beat, Rigid *pose, Seat *seat) {
+    Placed *neighbours = snap_neighbours(scene, component);
+    Turns turns = snap_turns(component_placed(scene->assembly, component), neighbours, scene->near[component].count,
+                             scene->reach);
     Trials trials = {0};
     for (int i = 0; i < turns.count; i++) {
         add_trials(scene, component, snap_turned(scene, component, turns.rotations[i]), &trials);

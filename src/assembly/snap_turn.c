@@ -124,7 +124,7 @@ static int heavier_spin(const void *a, const void *b) {
     return COMPARE(((const Spin *)b)->weight, ((const Spin *)a)->weight);
 }
 
-Turns snap_turns(Placed own, const Placed *neighbours, int count, double reach) {
+static Votes gather_votes(Placed own, const Placed *neighbours, int count, double reach) {
     Votes votes = {.most_tilt = tilt_within(reach)};
     for (int i = 0; i < count; i++) {
         vote_with(&votes, own, neighbours[i], reach);
@@ -132,6 +132,11 @@ Turns snap_turns(Placed own, const Placed *neighbours, int count, double reach) 
     SORT(votes.aims.items, votes.aims.count, heavier_aim);
     SORT(votes.axes.items, votes.axes.count, heavier_axes);
     votes.axes.count = votes.axes.count < MOST_AXES ? votes.axes.count : MOST_AXES;
+    return votes;
+}
+
+Turns snap_turns(Placed own, const Placed *neighbours, int count, double reach) {
+    Votes votes = gather_votes(own, neighbours, count, reach);
     Mat3 found[2 * MOST_DIRECTIONS];
     Ranked order[2 * MOST_DIRECTIONS];
     int total = 0;
@@ -165,4 +170,32 @@ Turns snap_turns(Placed own, const Placed *neighbours, int count, double reach) 
     free(votes.aims.items);
     free(votes.axes.items);
     return turns;
+}
+
+bool snap_spin_tears(Placed own, const Placed *neighbours, int count, double reach, Mat3 rotation) {
+    Votes votes = gather_votes(own, neighbours, count, reach);
+    Mat3 turn = mat_multiply(rotation, mat_transpose(own.pose.rotation));
+    AxisPair *axes = votes.axes.items;
+    int shared = 0;
+    double before = 0;
+    double after = 0;
+    for (int i = 0; i < votes.axes.count; i++) {
+        AxisPair a = axes[i];
+        if (vec_dot(mat_apply(turn, a.direction), a.direction) < cos(SAME_ANGLE) ||
+            vec_length(vec_across(vec_sub(a.own, a.target), a.direction)) > reach / 6) {
+            continue;
+        }
+        for (const AxisPair *b = axes; b < axes + shared; b++) {
+            Vec3 own_span = vec_across(vec_sub(a.own, b->own), a.direction);
+            Vec3 span = vec_across(vec_sub(a.target, b->target), a.direction);
+            if (vec_length(own_span) > reach) {
+                before += vec_distance(own_span, span);
+                after += vec_distance(mat_apply(turn, own_span), span);
+            }
+        }
+        axes[shared++] = a;
+    }
+    free(votes.aims.items);
+    free(votes.axes.items);
+    return after > 2 * before;
 }

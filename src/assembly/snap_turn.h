@@ -13,3 +13,6 @@ typedef struct {
 FitReach rough_reach(Part *part, double reach);
 
 Turns snap_turns(Placed own, const Placed *neighbours, int count, double reach);
+// Whether going to `rotation` only spins the part, and pulls it off two axes that it nearly shares with its neighbours,
+// as straightening a bent link of a chain would.
+bool snap_spin_tears(Placed own, const Placed *neighbours, int count, double reach, Mat3 rotation);

@@ -51,10 +51,21 @@ static void spread_from(Growth *growth, int component) {
     }
 }
 
+// The neighbours that are not yet turned have no vote, but they can tell against a turn.
+static bool turn_tears(const SnapScene *scene, int component, Mat3 rotation) {
+    if (rotation_distance(rotation, scene->poses[component].rotation) < 1e-6) {
+        return false;
+    }
+    Placed *neighbours = snap_neighbours(scene, component);
+    bool tears = snap_spin_tears(snap_placed(scene, component), neighbours, scene->near[component].count, scene->reach,
+                                 rotation);
+    free(neighbours);
+    return tears;
+}
+
 bool snap_turn_all(Snapper *snapper) {
     SnapScene *scene = &snapper->scene;
     Growth growth = {snapper, NEW(double, snapper->pairs.count), NEW(bool, snapper->count), NEW(double, snapper->count),
-
                      tournament_create(snapper->count)};
     bool ok = job_for(snapper->job, "finding near fits", snapper->pairs.count, weigh_pair, &growth, snapper->err);
     for (int c = 0; c < snapper->count; c++) {
@@ -74,7 +85,7 @@ bool snap_turn_all(Snapper *snapper) {
             }
         }
         Turns turns = snap_turns(snap_placed(scene, c), bases.items, bases.count, scene->reach);
-        if (turns.count) {
+        if (turns.count && !turn_tears(scene, c, turns.rotations[0])) {
             scene->poses[c] = snap_turned(scene, c, turns.rotations[0]);
         }
         if (growth.pull[c] > 0) {

@@ -1,3 +1,4 @@
+#include "geometry/modeller.h"
 #include "tests/support/mates.h"
 #include "tests/support/test.h"
 
@@ -155,5 +156,35 @@ TEST(hundreds_of_parts_that_are_far_off_find_their_seats) {
         Vec3 sleeve = node_pose(after, format("c%d", i)).translation;
         assert_near(sleeve.z, 0, 0.01); // as near as faces must be to mate
         assert_vec_near(node_pose(after, format("c%d", STACKS + i)).translation, sleeve, 0.01);
+    }
+}
+
+TEST(a_slightly_bent_chain_is_pinned_and_not_straightened) {
+    static const double degrees[] = {25, 31, 7, -4, 20, 50};
+    Sketch sketch = {0};
+    sketch_rectangle(&sketch, (Vec2){-5, -5}, (Vec2){45, 5});
+    sketch_circle(&sketch, (Vec2){0, 0}, 2.5);
+    sketch_circle(&sketch, (Vec2){40, 0}, 2.5);
+    Model link = {0};
+    model_extrude(&link, &sketch, 0, 3, rigid_identity());
+    json_t *document = new_document();
+    add_part(document, "link", keep_mesh(model_finish(&link)));
+    add_part(document, "pin", rod_mesh(2.5, 0, 6, CIRCLE_SIDES));
+    Random random = {5};
+    Vec3 joint = vec(0, 0, 0);
+    for (int i = 0; i < COUNT_OF(degrees); i++) {
+        Mat3 turn = rotation_about(vec_axis(2), degrees[i] * DEGREE);
+        add_node(document, format("link-%d", i), "link", (Rigid){turn, vec(joint.x, joint.y, 3 * (i % 2))});
+        add_node(document, format("pin-%d", i), "pin", rigid_shift(joint));
+        knock(document, format("link-%d", i), &random, 0.3, 0);
+        joint = vec_add(joint, mat_apply(turn, vec(40, 0, 0)));
+    }
+    const char *handle = open_document(document);
+    call("snap", "{'assembly': '%s'}", handle);
+    assert_json(call("check_conflicts", "{'assembly': '%s'}", handle), "{'conflict_free': true}");
+    json_t *after = document_at(handle);
+    for (int i = 0; i < COUNT_OF(degrees); i++) {
+        const char *id = format("link-%d", i);
+        assert_near(rotation_distance(node_pose(after, id).rotation, node_pose(document, id).rotation), 0, DEGREE);
     }
 }
