@@ -204,14 +204,12 @@ static void visit_arc(void *context, int index) {
     }
 }
 
-static int compare_ints(const void *a, const void *b) { return COMPARE(*(const int *)a, *(const int *)b); }
-
 IntArray skin_arcs_near(const Skin *reference, AnchorRange arcs, Vec3 point, double reach, long *work) {
     const int few = 128; // quicker to go through than the tree, which holds arcs of every size
     ArcSearch search = {&reference->anchors, anchors_arcs(&reference->anchors).first, arcs, point, reach};
     if (arcs.end - arcs.first > few) {
         tree_visit_near(&reference->arc_tree, (Box){point, point}, &reach, visit_arc, &search);
-        SORT(search.found.items, search.found.count, compare_ints);
+        SORT(search.found.items, search.found.count, ints_compare);
     } else {
         for (const Anchor *arc = arcs.first; arc < arcs.end; arc++) {
             visit_arc(&search, (int)(arc - search.first_arc));

@@ -55,35 +55,30 @@ typedef struct {
 
 typedef ARRAY(HolePair) HolePairs;
 
-typedef struct {
-    const Holes *own, *other;
-    int at; // in `own`
-    HolePairs pairs;
-} Touching;
-
 static Box hole_box(const void *holes, int item, float *slack) {
     *slack = 0;
     return ((const Hole *)holes)[item].box;
 }
 
-static void note_touching(void *context, int other) {
-    Touching *touching = context;
-    if (box_distance(touching->own->items[touching->at].box, touching->other->items[other].box) == 0) {
-        PUSH(touching->pairs, (HolePair){touching->at, other});
-    }
-}
-
 // Those whose boxes touch.
 static HolePairs touching_pairs(const Holes *own, const Holes *other) {
-    Touching touching = {own, other};
-    if (other->count) {
-        Tree tree = tree_build(other->items, other->count, hole_box);
-        for (; touching.at < own->count; touching.at++) {
-            tree_visit_near(&tree, own->items[touching.at].box, &(double){0}, note_touching, &touching);
-        }
-        tree_free(&tree);
+    HolePairs pairs = {0};
+    if (!other->count) {
+        return pairs;
     }
-    return touching.pairs;
+    Tree tree = tree_build(other->items, other->count, hole_box);
+    IntArray near = {0};
+    for (int i = 0; i < own->count; i++) {
+        tree_list_near(&tree, own->items[i].box, 0, &near);
+        for (int k = 0; k < near.count; k++) {
+            if (box_distance(own->items[i].box, other->items[near.items[k]].box) == 0) {
+                PUSH(pairs, (HolePair){i, near.items[k]});
+            }
+        }
+    }
+    free(near.items);
+    tree_free(&tree);
+    return pairs;
 }
 
 static void drop_equals(Holes of[2], double tolerance) {
