@@ -85,17 +85,28 @@ static void try_scale(Correction *best, const Pairing *placed, double scale) {
     adopt_if_better(best, scaled);
 }
 
-// The mean distance of points from a surface, where none counts for more than `most`.
-static double mean_distance(const Icp *icp, Rigid motion, double most) {
-    double sum = 0;
+// Sums of the points' distances from the surface, where none counts for more than `most`.
+typedef struct {
+    double all;
+    double unexplained; // what lies beyond `close`; else coarse facets would drown out the ends of a long part
+} Misfit;
+
+static Misfit misfit_of(const Icp *icp, Rigid motion, double close, double most) {
+    Misfit misfit = {0};
     for (int i = 0; i < icp->count; i++) {
-        sum += surface_nearest(icp->surface, rigid_apply(motion, icp->points[i]), most).distance;
+        double distance = surface_nearest(icp->surface, rigid_apply(motion, icp->points[i]), most).distance;
+        misfit.all += distance;
+        misfit.unexplained += greater(distance - close, 0);
     }
-    return sum / icp->count;
+    return misfit;
 }
 
-// A slight scale leaves the pose much as it is, so samples can tell whether a scaled copy is worth building.
-static bool scale_brings_nearer(const Fit *fit, double scale) {
+// A slight scale leaves the pose much as it is, so samples can tell whether a scaled copy is worth building. But
+// where little overlaps, as of thin parts, the pose may be no guide.
+static bool scale_is_worth_trying(const Fit *fit, double scale) {
+    if (fabs(scale - 1) > 0.03 || !(fit->iou >= 0.5)) {
+        return true;
+    }
     const Pairing *pairing = &fit->pairing;
     const Shape *own = pairing->of[CANDIDATE];
     double close = pairing_margin(pairing);
@@ -104,15 +115,15 @@ static bool scale_brings_nearer(const Fit *fit, double scale) {
                own->lattice.normals, .surface = pairing->of[REFERENCE]->surface,
                .reach = 2 * most,    .least_reach = close,
                .rounds = 6,          .settled = pairing->floor};
-    double before = mean_distance(&icp, pairing->across[CANDIDATE], most);
+    Misfit before = misfit_of(&icp, pairing->across[CANDIDATE], close, most);
     Vec3 *scaled = NEW_UNSET(Vec3, icp.count);
     for (int i = 0; i < icp.count; i++) {
         scaled[i] = vec_mix(own->of_surface.centre, icp.points[i], scale);
     }
     icp.points = scaled;
-    double after = mean_distance(&icp, icp_fit(&icp, pairing->across[CANDIDATE]).motion, most);
+    Misfit after = misfit_of(&icp, icp_fit(&icp, pairing->across[CANDIDATE]).motion, close, most);
     free(scaled);
-    return after < 0.8 * before;
+    return after.all < 0.8 * before.all || after.unexplained < 0.8 * before.unexplained;
 }
 
 static double total(Vec3 v) { return v.x + v.y + v.z; }
@@ -135,7 +146,7 @@ static void try_scales(Correction *best, const Pairing *placed, const Fit *regis
     bool explained = best->is_needed &&
                      best->fit.hausdorff.furthest.distance <= placed->tolerance + pairing_most_sag(&best->fit.pairing);
     if (similar && !explained && change > placed->tolerance &&
-        (fabs(scale - 1) > 0.03 || scale_brings_nearer(best->reshaped ? &best->fit : registered, scale))) {
+        scale_is_worth_trying(best->reshaped ? &best->fit : registered, scale)) {
         double step = pow(10, floor(log10(scale)) - 4);
         try_scale(best, placed, rint(scale / step) * step);
     }

@@ -1,4 +1,5 @@
 #include "shapes/compare.h"
+#include "shapes/holes.h"
 #include "tests/shapes/parts.h"
 #include "tests/support/pictures.h"
 
@@ -11,6 +12,12 @@ static json_t *compared(const Mesh *candidate, const Mesh *reference) {
     const Reply *reply = reply_for(candidate, reference);
     assert_that(reply->result, "%s", reply->refusal);
     return reply->result;
+}
+
+static Part *part_of(const Mesh *mesh) {
+    Mesh copy = {0};
+    mesh_append(&copy, mesh, rigid_identity());
+    return part_create(copy, 0);
 }
 
 static const char *advice(const json_t *result) { return dumped(at(result, "changes")); }
@@ -68,6 +75,32 @@ TEST(each_hole_that_differs_is_told_and_the_right_ones_are_not) {
     assert_lacks(advice(result), "of material");
 }
 
+// The smallest comes last, after the 2,000 that are paired with any other.
+TEST(among_thousands_of_wrong_holes_two_that_touch_are_still_paired) {
+    enum { COLUMNS = 56, COUNT = 36 * COLUMNS };
+    static Drilling many[COUNT + 1];
+    for (int i = 0; i < COUNT; i++) {
+        int row = i / COLUMNS;
+        many[i] = (Drilling){2 + i % COLUMNS, 2 + row, i ? 0.6 : 0.3, 4};
+    }
+    Part *parts[2] = {part_of(drilled_plate(many)), part_of(PLATE({2, 2, 0.5, 4}))};
+    Shape *shapes[2];
+    assert_true(shapes_create(parts, shapes, &(Error){0}));
+    for (int crowded = 0; crowded < 2; crowded++) {
+        Pairing pairing = pairing_as_placed(shapes[crowded], shapes[!crowded], NULL);
+        HoleChanges changes = holes_compare(&pairing);
+        assert_int_equal(changes.count, COUNT);
+        const HoleChange *pair = &changes.items[crowded == CANDIDATE ? 0 : COUNT - 1];
+        assert_int_equal(pair->differs, DIFFERS_IN_SIZE);
+        assert_near(pair->of[crowded].size.x, 0.3, 1e-6);
+        free(changes.items);
+    }
+    for (int side = 0; side < 2; side++) {
+        shape_destroy(shapes[side]);
+        part_release(parts[side]);
+    }
+}
+
 static Mesh *bored(double depth) {
     Ring profile[] = {{0, 0}, {10, 0}, {10, 12}, {3, 12}, {3, 12 - depth}, {0, 12 - depth}};
     return keep_mesh(model_revolve(profile, COUNT_OF(profile)));
@@ -96,6 +129,26 @@ TEST(a_right_shape_that_is_moved_mirrored_or_scaled_gets_the_call_that_mends_it)
         assert_near(number_at(result, "correction.scale"), scales[i], 1e-8);
         assert_true((strstr(advice(result), "inches") != NULL) == (i < 2));
     }
+}
+
+TEST(a_slight_scale_is_found_in_a_part_so_thin_that_no_pose_makes_it_overlap) {
+    const Vec3 bends[] = {vec(0, 0, 0),   vec(100, 0, 0), vec(100, 70, 0), vec(100, 70, 30),
+                          vec(0, 70, 30), vec(0, 25, 30), vec(0, 25, 55),  vec(40, 25, 55)};
+    const Mesh *wire = &(Mesh){0};
+    for (int i = 1; i < COUNT_OF(bends); i++) {
+        Box length = box_grown(box_of_points(&bends[i - 1], 2, rigid_identity()), 0.15);
+        wire = joined(wire, box_mesh(length.low, length.high));
+    }
+    for (int hand = -1; hand <= 1; hand += 2) {
+        json_t *result = compared(moved(scaled(wire, vec_scale(vec(hand, 1, 1), 1 / 1.025)), turn(0, 0, 40)), wire);
+        assert_json(result, "{'correction': {'exact': true, 'scale': 1.025}}");
+    }
+}
+
+TEST(a_slight_scale_is_found_in_a_long_part_whose_facets_differ) {
+    json_t *result =
+        compared(scaled(tube_mesh(8, 10, 0, 120, 16), vec(1.01, 1.01, 1.01)), tube_mesh(8, 10, 0, 120, 64));
+    assert_near(number_at(result, "correction.scale"), 1 / 1.01, 2e-3);
 }
 
 TEST(other_faults_are_told_as_they_are_after_the_correction) {
@@ -187,12 +240,6 @@ static void cancel_in_time(void *context, long done, long planned, const char *s
     if (done >= impatient->last_step) {
         impatient->job.cancelled = true;
     }
-}
-
-static Part *part_of(const Mesh *mesh) {
-    Mesh copy = {0};
-    mesh_append(&copy, mesh, rigid_identity());
-    return part_create(copy, 0);
 }
 
 TEST(it_can_be_cancelled_at_any_stage) {
