@@ -20,7 +20,7 @@ bool file_is_folder(const char *path);
 MUST_USE bool file_read(const char *path, Text *content, Error *err);
 // Atomic: a reader sees the old content or all of the new.
 MUST_USE bool file_write(const char *path, const void *bytes, size_t size, Error *err);
-// The same, for a path that the user gave: missing folders are made.
+// The same, and missing folders are made.
 MUST_USE bool file_save(const char *path, const void *bytes, size_t size, Error *err);
 MUST_USE bool file_write_all(int descriptor, const void *bytes, size_t size);
 

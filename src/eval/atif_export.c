@@ -61,9 +61,7 @@ static bool export_picture(const Exporter *exporter, json_t *image, json_t *part
     json_push(parts, json_pack("{s:s, s:{s:s, s:O}}", "type", "image", "source", "media_type", "image/png", "path",
                                json_object_get(image, "file")));
     char *path = path_join(exporter->folder, json_string_at(image, "file"));
-    char *folder = path_folder(path);
-    bool ok = folder_create(folder, err) && file_write(path, png.bytes, png.size, err);
-    free(folder);
+    bool ok = file_save(path, png.bytes, png.size, err);
     free(path);
     free(png.bytes);
     return ok;

@@ -43,9 +43,7 @@ static bool write_mesh(Builder *builder, const char *name, Mesh mesh, Error *err
     Text text = obj_format(&mesh);
     mesh_free(&mesh);
     char *path = path_join(builder->public_folder, name);
-    char *folder = path_folder(path);
-    bool ok = folder_create(folder, err) && file_write(path, text.bytes, text.size, err);
-    free(folder);
+    bool ok = file_save(path, text.bytes, text.size, err);
     free(path);
     free(text.bytes);
     return ok;

@@ -59,7 +59,7 @@ static bool write_picture(const Raster *raster, const Scene *scene, const char *
     Picture picture = raster_shade(raster, scene);
     Text png = picture_png(&picture, 0);
     char *path = path_join(folder, name);
-    bool ok = folder_create(folder, err) && file_write(path, png.bytes, png.size, err);
+    bool ok = file_save(path, png.bytes, png.size, err);
     free(path);
     free(png.bytes);
     free(picture.pixels);

@@ -141,7 +141,7 @@ json_t *transcript_add_picture(Transcript *transcript, const Text *png, Error *e
     char *folder = string_printf("%.*s.images", stem, transcript->path);
     char *path = string_printf("%s/%s.png", folder, json_string_value(hash));
     json_t *picture = NULL;
-    if (folder_create(folder, err) && file_write(path, png->bytes, png->size, err)) {
+    if (file_save(path, png->bytes, png->size, err)) {
         picture =
             json_pack("{s:o, s:O}", "file", json_printf("%s/%s", path_name(folder), path_name(path)), "hash", hash);
     }
