@@ -42,17 +42,12 @@ static Outline outline_of(const CadPart *part) {
     return outline;
 }
 
+static bool has_lower_key(const void *items, int index, const void *key) {
+    return ((const Ranked *)items)[index].key < *(const double *)key;
+}
+
 static int first_at_least(const Ranked *sorted, int count, double key) {
-    int low = 0;
-    for (int high = count; low < high;) {
-        int middle = (low + high) / 2;
-        if (sorted[middle].key < key) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return count_before(sorted, count, &key, has_lower_key);
 }
 
 // The nearest within `reach`, or -1.

@@ -31,17 +31,13 @@ void features_index(Features *features) {
     }
 }
 
+static bool has_earlier_id(const void *items, int index, const void *id) {
+    return strcmp(((const Feature *const *)items)[index]->id, id) < 0;
+}
+
 const Feature *features_named(const Features *features, const char *id) {
-    int low = 0;
-    for (int high = id ? features->count : 0; low < high;) {
-        int middle = (low + high) / 2;
-        if (strcmp(features->by_id[middle]->id, id) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low < features->count && string_equal(features->by_id[low]->id, id) ? features->by_id[low] : NULL;
+    int at = id ? count_before(features->by_id, features->count, id, has_earlier_id) : 0;
+    return at < features->count && string_equal(features->by_id[at]->id, id) ? features->by_id[at] : NULL;
 }
 
 void features_near(const Features *features, Box box, double reach, IntArray *near) {
