@@ -36,11 +36,8 @@ static Link link_on(const Planner *planner, int joint) {
     Link link = {mate->ends[1], joint, rigid_apply(target, constraint->marks[1].point),
                  mat_apply(target.rotation, constraint->marks[1].z), constraint_height(constraint, planner->poses)};
     if (mate->type == MATE_HINGE) { // of the angles that are whole turns apart, the one that the mate means
-        const json_t *value = json_object_get(mate->json, "value");
-        double near = json_is_number(value) ? json_number_value(value)
-                                            : (json_number_value(json_object_get(mate->json, "min")) +
-                                               json_number_value(json_object_get(mate->json, "max"))) /
-                                                  2;
+        double middle = (json_number_or(mate->json, "min", 0) + json_number_or(mate->json, "max", 0)) / 2;
+        double near = json_number_or(mate->json, "value", middle);
         link.now = near + remainder(constraint_spin(constraint, planner->poses) / DEGREE - near, 360);
     }
     link.now = rounded_to(link.now, 1e6); // the rest is rounding

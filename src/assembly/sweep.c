@@ -81,11 +81,8 @@ json_t *sweep_joint(Drive *drive, double goal, PairCache *cache, Job *job, Error
     double from = drive->value;
     json_t *sweeps = json_array();
     for (int end = 0; end < (isnan(goal) ? 2 : 1); end++) {
-        const json_t *limit = json_object_get(edge, end ? "min" : "max");
-        double to = !isnan(goal)            ? goal
-                    : json_is_number(limit) ? json_number_value(limit)
-                    : drive_turns(drive)    ? from + (end ? -360 : 360)
-                                            : from;
+        double unlimited = drive_turns(drive) ? from + (end ? -360 : 360) : from;
+        double to = isnan(goal) ? json_number_or(edge, end ? "min" : "max", unlimited) : goal;
         if (to != from) {
             json_push(sweeps, sweep_toward(&sweep, from, to));
         }
