@@ -10,15 +10,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-void text_reserve(Text *text, size_t size) {
+void text_append(Text *text, const void *bytes, size_t size) {
     if (text->size + size >= text->capacity) {
         text->capacity = 2 * text->size + size + 64;
         text->bytes = memory_resize(text->bytes, text->capacity, 1);
     }
-}
-
-void text_append(Text *text, const void *bytes, size_t size) {
-    text_reserve(text, size);
     memcpy(text->bytes + text->size, bytes, size);
     text->size += size;
     text->bytes[text->size] = '\0';

@@ -13,8 +13,6 @@ typedef struct {
     size_t size, capacity;
 } Text;
 
-// Makes room for this many more bytes.
-void text_reserve(Text *text, size_t size);
 void text_append(Text *text, const void *bytes, size_t size);
 PRINTF_LIKE(2) void text_printf(Text *text, const char *format, ...);
 // Appends `item`, after ", " unless it is the first.
