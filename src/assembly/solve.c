@@ -93,6 +93,12 @@ json_t *solve_mates(Assembly *assembly, const SolveOptions *options, PairCache *
             json_put(result, "sweeps", sweep_joint(&drive, options->sweep_to, cache, job, err));
         }
         changes_report(assembly, *solved, result);
+        if (err->faults) {
+            json_decref(result);
+            assembly_release(*solved);
+            result = NULL;
+            *solved = NULL;
+        }
     }
     free(drive.joints.items);
     free(fixed);

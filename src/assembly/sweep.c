@@ -13,6 +13,9 @@ typedef struct {
     Error *err;
 } Sweep;
 
+// False once it is cancelled, or a step could not be checked.
+static bool goes_on(const Sweep *sweep) { return !sweep->err->faults && job_continues(sweep->job, sweep->err); }
+
 // The deepest conflict that the start of the sweep does not have, as JSON; NULL if there is none.
 static json_t *new_conflict(const Sweep *sweep) {
     Assembly *now = drive_posed(sweep->drive);
@@ -58,10 +61,10 @@ static json_t *sweep_toward(Sweep *sweep, double from, double to) {
     memcpy(sweep->last_clear, sweep->start, bytes);
     double clear = from;
     json_t *stop = NULL;
-    for (int step = 1; !stop && step <= SWEEP_STEPS && job_continues(sweep->job, sweep->err); step++) {
+    for (int step = 1; !stop && step <= SWEEP_STEPS && goes_on(sweep); step++) {
         stop = try_value(sweep, &clear, from + (to - from) * step / SWEEP_STEPS);
     }
-    for (int halving = 1; stop && halving <= SWEEP_HALVINGS; halving++) {
+    for (int halving = 1; stop && halving <= SWEEP_HALVINGS && goes_on(sweep); halving++) {
         json_t *earlier = try_value(sweep, &clear, clear + ldexp((to - from) / SWEEP_STEPS, -halving));
         if (earlier) {
             json_decref(stop);
@@ -89,5 +92,9 @@ json_t *sweep_joint(Drive *drive, double goal, PairCache *cache, Job *job, Error
     }
     free(sweep.start);
     free(sweep.last_clear);
+    if (!goes_on(&sweep)) {
+        json_decref(sweeps);
+        return NULL;
+    }
     return sweeps;
 }

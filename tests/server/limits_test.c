@@ -1,4 +1,5 @@
 // Past each limit in docs/limits.md the refusal names it, within a cap on memory and processor time.
+#include "tests/support/mates.h"
 #include "tests/support/test.h"
 
 // A sanitizer reserves terabytes at its start.
@@ -100,9 +101,14 @@ TEST(a_pattern_cannot_multiply_past_the_limits) {
 
 TEST(a_pile_of_components_is_refused_by_every_tool_that_lists_pairs_and_is_still_scored) {
     write_text("t.obj", TETRA);
-    shell(0, "omnijig edit_assembly t.obj --out pile.json --edits "
-             "'[{\"op\": \"pattern\", \"component\": \"t-1\", \"count\": 10000, \"by\": [0, 0, 0]}]'");
-    const char *tools[] = {"check_conflicts", "mate_graph", "snap --out b.json"};
+    const char *face = feature_near("t.obj", "t", "plane", vec(1, 1, 0));
+    shell(0,
+          "omnijig edit_assembly t.obj --out pile.json --edits "
+          "'[{\"op\": \"pattern\", \"component\": \"t-1\", \"count\": 10000, \"by\": [0, 0, 0]}, "
+          "{\"op\": \"mate\", \"component\": \"t-2:%s\", \"to\": \"t-1:%s\", \"mate_type\": \"hinge\"}]'",
+          face, face);
+    const char *tools[] = {"check_conflicts", "mate_graph", "snap --out b.json",
+                           "solve_mates --joint 0 --sweep true --out b.json"};
     for (int i = 0; i < COUNT_OF(tools); i++) {
         assert_contains(shell(2, CAPS "omnijig %s --assembly pile.json", tools[i]).err, "over 5000000 pairs");
     }
