@@ -155,9 +155,9 @@ $(FUZZERS:%=run-fuzzer/%): run-fuzzer/%: $(BUILD)/tests/fuzz/%_fuzz
 		$<.corpus tests/fuzz/seeds/$* 2>$<.log || { tail -n 60 $<.log; exit 1; }
 	@echo "$*: $$(grep '^Done' $<.log)"
 
-races:
+races: $(BUILD)/bench/generate
 	@$(MAKE) -s $(JOBS) $(BUILD)/thread/omnijig BUILD=$(BUILD)/thread SANITIZE=thread CFLAGS='-O1 -g1'
-	scripts/check-races $(BUILD)/thread/omnijig
+	scripts/check-races $(BUILD)/thread/omnijig $<
 
 soak: $(BUILD)/omnijig
 	OMNIJIG=$< python3 -B bench/soak.py --calls $(SOAK_CALLS) $(if $(SANITIZE),--sanitized)

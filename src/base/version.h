@@ -1,3 +1,3 @@
 #pragma once
 
-#define OMNIJIG_VERSION "0.1.0"
+#define OMNIJIG_VERSION "0.2.0"
