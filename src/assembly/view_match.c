@@ -206,8 +206,7 @@ bool comparison_match_colours(ViewComparison *comparison, Job *job, Error *err) 
     int count = comparison->assembly->components.count;
     Matching matching = {comparison, NEW(Silhouette, count),
                          memory_zeroed((size_t)count, sizeof(Candidate[CANDIDATES]))};
-    bool few = count < comparison->references->views.count; // then the views are shared out among the cores
-    bool ok = (few ? job_in_order : job_for)(job, "outlining components", count, outline_component, &matching, err);
+    bool ok = job_for(job, "outlining components", count, outline_component, &matching, err);
     comparison->expected = ok ? shift_of_whole(&matching) : vec(0, 0, 0);
     for (int c = 0; c < count; c++) {
         comparison->matches[c] = (ViewMatch){-1, {comparison->expected}};

@@ -18,7 +18,7 @@ static inline bool job_is_cancelled(const Job *job) { return job && job->cancell
 MUST_USE bool job_continues(const Job *job, Error *err);
 // A parallel for that reports each index as a step of `stage`. On cancellation it skips the rest and returns false.
 MUST_USE bool job_for(Job *job, const char *stage, int count, ParallelWork work, void *context, Error *err);
-// The same in order on this thread, which leaves the cores to loops within the steps.
+// The same in order on this thread, for steps that build on each other.
 MUST_USE bool job_in_order(Job *job, const char *stage, int count, ParallelWork work, void *context, Error *err);
 
 // Milliseconds on a clock that never steps back.

@@ -66,30 +66,6 @@ static void set_up(Canvas *canvas) {
     gl->Enable(GL_DEPTH_TEST);
 }
 
-// Under the lock throughout, since Mesa's start is not safe on two threads at once.
-static Canvas *take_canvas(Error *err) {
-    pthread_mutex_lock(&pool.lock);
-    Canvas *canvas = pool.idle;
-    if (canvas && gl_hold(&canvas->gl, true)) {
-        pool.idle = canvas->next;
-    } else if (gl_open(&(canvas = NEW(Canvas, 1))->gl, err)) {
-        set_up(canvas);
-    } else {
-        free(canvas);
-        canvas = NULL;
-    }
-    pthread_mutex_unlock(&pool.lock);
-    return canvas;
-}
-
-static void give_back(Canvas *canvas) {
-    pthread_mutex_lock(&pool.lock);
-    gl_hold(&canvas->gl, false);
-    canvas->next = pool.idle;
-    pool.idle = canvas;
-    pthread_mutex_unlock(&pool.lock);
-}
-
 static int stepped(int size) { return (size + SIZE_STEP - 1) / SIZE_STEP * SIZE_STEP; }
 
 // A larger framebuffer serves until clearing it costs more than making another.
@@ -131,14 +107,38 @@ static GLenum draw(Canvas *canvas, const Corner *corners, int count, Box box, Re
     return gl->GetError();
 }
 
+// Under the lock throughout, since Mesa's start is not safe on two threads at once. That includes a first triangle, at
+// which it starts LLVM.
+static Canvas *take_canvas(Error *err) {
+    pthread_mutex_lock(&pool.lock);
+    Canvas *canvas = pool.idle;
+    if (canvas && gl_hold(&canvas->gl, true)) {
+        pool.idle = canvas->next;
+    } else if (gl_open(&(canvas = NEW(Canvas, 1))->gl, err)) {
+        set_up(canvas);
+        const Corner corners[] = {{{0, 0, 0}, 1}, {{2, 0, 0}, 1}, {{0, 2, 0}, 1}};
+        draw(canvas, corners, 3, (Box){0}, (Rect){0, 0, 1, 1}, &(uint32_t){0});
+    } else {
+        free(canvas);
+        canvas = NULL;
+    }
+    pthread_mutex_unlock(&pool.lock);
+    return canvas;
+}
+
+static void give_back(Canvas *canvas) {
+    pthread_mutex_lock(&pool.lock);
+    gl_hold(&canvas->gl, false);
+    canvas->next = pool.idle;
+    pool.idle = canvas;
+    pthread_mutex_unlock(&pool.lock);
+}
+
 static void *warm_up(void *unused) {
-    const Corner corners[] = {{{0, 0, 0}, 1}, {{2, 0, 0}, 1}, {{0, 2, 0}, 1}};
     memory_expect(FIRST_PICTURE_BYTES);
     Error unreported = {0};
-    uint32_t id = 0;
     Canvas *canvas = take_canvas(&unreported);
     if (canvas) {
-        draw(canvas, corners, 3, (Box){0}, (Rect){0, 0, 1, 1}, &id);
         give_back(canvas);
     }
     return NULL;
@@ -159,7 +159,6 @@ void canvas_warm_up(void) {
     if (!warming.tried) {
         memory_expect(FIRST_PICTURE_BYTES);
         warming.tried = true;
-        gl_prefer_software();
         warming.running = pthread_create(&warming.thread, NULL, warm_up, NULL) == 0;
     }
     pthread_mutex_unlock(&warming.lock);

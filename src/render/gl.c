@@ -32,11 +32,10 @@ static FindFunction open_osmesa(Gl *gl) {
     return gl->context && gl_hold(gl, true) ? dlsym(library, "OSMesaGetProcAddress") : NULL;
 }
 
-// A GPU's pixels would differ from machine to machine.
-void gl_prefer_software(void) { setenv("LIBGL_ALWAYS_SOFTWARE", "1", 0); }
+// A GPU's pixels would differ from machine to machine. Once there are threads, the environment must not change.
+__attribute__((constructor)) static void prefer_software(void) { setenv("LIBGL_ALWAYS_SOFTWARE", "1", 0); }
 
 static FindFunction open_egl(Gl *gl) {
-    gl_prefer_software();
     void *library = dlopen("libEGL.so.1", RTLD_LAZY);
     FindFunction find = library ? dlsym(library, "eglGetProcAddress") : NULL;
     PFNEGLGETPLATFORMDISPLAYPROC get_display = find ? find("eglGetPlatformDisplay") : NULL;

@@ -51,5 +51,3 @@ typedef struct {
 MUST_USE bool gl_open(Gl *gl, Error *err);
 // Takes the context for this thread, or lets it go for another to take.
 bool gl_hold(Gl *gl, bool held);
-// Changes the environment, as `gl_open` may; call it first if that will run beside a thread that reads the environment.
-void gl_prefer_software(void);
