@@ -118,9 +118,11 @@ class Bench:
         """The peak is never under this script's own size, which the child starts with."""
         cost, words = Cost(), self.shell_words(row)
         with tempfile.TemporaryFile("w+") as errors:
+            begun = time.perf_counter()  # a short command may be over before Popen returns
             child = subprocess.Popen([PROGRAM, *words], stdout=subprocess.DEVNULL, stderr=errors)
             with self.timing(child.pid, cost):
                 os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
+            cost.wall_ms = 1e3 * (time.perf_counter() - begun)
             _, status, usage = os.wait4(child.pid, 0)
             child.returncode = os.waitstatus_to_exitcode(status)
             cost.cpu_ms, cost.peak_mb = 1e3 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024
@@ -132,7 +134,7 @@ class Bench:
 
 
 def figure(ms: float) -> str:
-    return f"{ms:.2f}" if ms < 0.1 else f"{ms:.1f}" if ms < 10 else f"{ms:,.0f}"
+    return f"{ms:.2f}" if ms < 0.095 else f"{ms:.1f}" if ms < 9.95 else f"{ms:,.0f}"
 
 
 def describe(cost: Cost, options: argparse.Namespace) -> str:
@@ -209,7 +211,7 @@ def main() -> int:
     parser.add_argument("--way", choices=["mcp", "shell"], help="to call the tools; the default is both")
     parser.add_argument("--cpu", action="store_true", help="CPU time instead of wall time, for --seconds too")
     parser.add_argument("--memory", action="store_true", help="add the process's peak resident memory")
-    parser.add_argument("--seconds", type=float, default=120, help="stop a call after this long")
+    parser.add_argument("--seconds", type=float, default=300, help="stop a call after this long")
     options = parser.parse_args()
     columns = [time_column(size, options) for size in options.sizes]
     table = {name: [cell_of(column.get(name, []), options) for column in columns] for name in columns[0]}
