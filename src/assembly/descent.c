@@ -42,8 +42,6 @@ typedef struct {
     int first, end; // the constraints that those are for
 } Linear;
 
-static int at_most(int count, int most) { return count < most ? count : most; }
-
 static Linear linear_create(const Descent *descent) {
     Tie *ties = NEW(Tie, descent->constraint_count);
     for (int i = 0; i < descent->constraint_count; i++) {
@@ -56,7 +54,7 @@ static Linear linear_create(const Descent *descent) {
     }
     return (Linear){descent, ties, block_matrix_create(descent->body_count, ties, descent->constraint_count),
                     NEW_UNSET(Nudges, descent->body_count),
-                    NEW_UNSET(Slopes, at_most(descent->constraint_count, PER_TASK * TASKS_AT_ONCE))};
+                    NEW_UNSET(Slopes, least_of(descent->constraint_count, PER_TASK * TASKS_AT_ONCE))};
 }
 
 static void linear_free(Linear *linear) {
@@ -66,10 +64,10 @@ static void linear_free(Linear *linear) {
     free(linear->slopes);
 }
 
-static void nudge_some(void *context, int task) {
+static void nudge_some(void *context, int first, int end) {
     const Linear *linear = context;
     const Descent *descent = linear->descent;
-    for (int i = task * PER_TASK; i < at_most(descent->body_count, (task + 1) * PER_TASK); i++) {
+    for (int i = first; i < end; i++) {
         Rigid pose = descent->poses[descent->bodies[i]];
         Box box = descent->boxes[descent->bodies[i]];
         linear->nudges[i].step = 1e-7 * box_radius(box) + 1e-10 * vec_length(pose.translation);
@@ -104,9 +102,9 @@ static void find_slopes(const Linear *linear, const Constraint *constraint, Slop
     }
 }
 
-static void find_some_slopes(void *context, int task) {
+static void find_some_slopes(void *context, int first, int end) {
     const Linear *linear = context;
-    for (int i = task * PER_TASK; i < at_most(linear->end - linear->first, (task + 1) * PER_TASK); i++) {
+    for (int i = first; i < end; i++) {
         find_slopes(linear, &linear->descent->constraints[linear->first + i], &linear->slopes[i]);
     }
 }
@@ -114,10 +112,10 @@ static void find_some_slopes(void *context, int task) {
 static void linearise(Linear *linear) {
     const Descent *descent = linear->descent;
     block_matrix_clear(&linear->matrix);
-    parallel_for((descent->body_count + PER_TASK - 1) / PER_TASK, nudge_some, linear);
+    parallel_ranges_of(PER_TASK, descent->body_count, nudge_some, linear);
     for (linear->first = 0; linear->first < descent->constraint_count; linear->first = linear->end) {
-        linear->end = at_most(descent->constraint_count, linear->first + PER_TASK * TASKS_AT_ONCE);
-        parallel_for((linear->end - linear->first + PER_TASK - 1) / PER_TASK, find_some_slopes, linear);
+        linear->end = least_of(descent->constraint_count, linear->first + PER_TASK * TASKS_AT_ONCE);
+        parallel_ranges_of(PER_TASK, linear->end - linear->first, find_some_slopes, linear);
         for (int i = linear->first; i < linear->end; i++) {
             const Slopes *slopes = &linear->slopes[i - linear->first];
             block_matrix_add(&linear->matrix, &linear->ties[i], slopes->gradients, slopes->residuals.at,

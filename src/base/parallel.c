@@ -127,18 +127,18 @@ void parallel_for(int count, ParallelWork work, void *context) {
 }
 
 typedef struct {
-    void (*work)(void *context, int first, int end);
+    RangeWork work;
     void *context;
-    int count;
+    int length, count;
 } Ranges;
 
 static void work_range(void *context, int index) {
     const Ranges *ranges = context;
-    int first = index * PARALLEL_RANGE;
+    int first = index * ranges->length;
     ranges->work(ranges->context, first,
-                 ranges->count - first < PARALLEL_RANGE ? ranges->count : first + PARALLEL_RANGE);
+                 ranges->count - first < ranges->length ? ranges->count : first + ranges->length);
 }
 
-void parallel_ranges(int count, void (*work)(void *context, int first, int end), void *context) {
-    parallel_for((count + PARALLEL_RANGE - 1) / PARALLEL_RANGE, work_range, &(Ranges){work, context, count});
+void parallel_ranges_of(int length, int count, RangeWork work, void *context) {
+    parallel_for((count + length - 1) / length, work_range, &(Ranges){work, context, length, count});
 }

@@ -13,4 +13,9 @@ void parallel_for(int count, ParallelWork work, void *context);
 // The same for steps too slight to hand out singly: `work` gets those from `first` up to `end`. The ranges depend on
 // the count alone, and a short loop is one range on the calling thread.
 enum { PARALLEL_RANGE = 8192 };
-void parallel_ranges(int count, void (*work)(void *context, int first, int end), void *context);
+typedef void (*RangeWork)(void *context, int first, int end);
+void parallel_ranges_of(int length, int count, RangeWork work, void *context);
+
+static inline void parallel_ranges(int count, RangeWork work, void *context) {
+    parallel_ranges_of(PARALLEL_RANGE, count, work, context);
+}

@@ -47,8 +47,8 @@ SIMD_INLINE Float8 box_gap2(const Motion8 *m, Vec8 centre, Vec8 half, Vec8 own_c
 
 SIMD_INLINE float reach_of(const Walker *walker) { return (float)lesser(walker->walk->reach, 1e17) + walker->noise; }
 
-SIMD_INLINE Float8 least_of(Float8 a, Float8 b, Float8 c) { return min8(min8(a, b), c); }
-SIMD_INLINE Float8 most_of(Float8 a, Float8 b, Float8 c) { return max8(max8(a, b), c); }
+SIMD_INLINE Float8 min8_of_three(Float8 a, Float8 b, Float8 c) { return min8(min8(a, b), c); }
+SIMD_INLINE Float8 max8_of_three(Float8 a, Float8 b, Float8 c) { return max8(max8(a, b), c); }
 
 typedef struct {
     Vec8 low, high;
@@ -57,8 +57,8 @@ typedef struct {
 SIMD_INLINE Box8 packet_box(const Packet *t) {
     Box8 box;
     for (int k = 0; k < 3; k++) {
-        box.low.at[k] = least_of(t->corner[0].at[k], t->corner[1].at[k], t->corner[2].at[k]);
-        box.high.at[k] = most_of(t->corner[0].at[k], t->corner[1].at[k], t->corner[2].at[k]);
+        box.low.at[k] = min8_of_three(t->corner[0].at[k], t->corner[1].at[k], t->corner[2].at[k]);
+        box.high.at[k] = max8_of_three(t->corner[0].at[k], t->corner[1].at[k], t->corner[2].at[k]);
     }
     return box;
 }
@@ -77,7 +77,7 @@ SIMD_INLINE Float8 plane_gap(const Packet *t, const Packet *other) {
     Float8 h1 = vec8_dot(other->corner[1], t->normal);
     Float8 h2 = vec8_dot(other->corner[2], t->normal);
     Float8 level = vec8_dot(t->corner[0], t->normal);
-    return max8(max8(least_of(h0, h1, h2) - level, level - most_of(h0, h1, h2)), splat(0));
+    return max8(max8(min8_of_three(h0, h1, h2) - level, level - max8_of_three(h0, h1, h2)), splat(0));
 }
 
 // The square of how far `other` lies wholly beyond one of the edges of `t`, within the plane of `t`.
@@ -85,8 +85,8 @@ SIMD_INLINE Float8 edge_gap2(const Packet *t, const Packet *other) {
     Float8 most = splat(0);
     for (int k = 0; k < 3; k++) {
         Vec8 outward = vec8_cross(vec8_sub(t->corner[next_corner(k)], t->corner[k]), t->normal);
-        Float8 beyond = least_of(vec8_dot(other->corner[0], outward), vec8_dot(other->corner[1], outward),
-                                 vec8_dot(other->corner[2], outward));
+        Float8 beyond = min8_of_three(vec8_dot(other->corner[0], outward), vec8_dot(other->corner[1], outward),
+                                      vec8_dot(other->corner[2], outward));
         Float8 own = max8(vec8_dot(t->corner[k], outward), vec8_dot(t->corner[previous_corner(k)], outward));
         beyond = max8(beyond - own, splat(0));
         most = max8(most, beyond * beyond / (vec8_dot(outward, outward) + FLT_MIN));

@@ -24,6 +24,8 @@ typedef struct {
 // Unlike fmin and fmax, these compile to one instruction.
 static inline double lesser(double a, double b) { return a < b ? a : b; }
 static inline double greater(double a, double b) { return a > b ? a : b; }
+static inline int least_of(int a, int b) { return a < b ? a : b; }
+static inline int most_of(int a, int b) { return a > b ? a : b; }
 static inline double clamped(double value, double low, double high) { return lesser(greater(value, low), high); }
 static inline double squared(double value) { return value * value; }
 // To the nearest of `steps` steps in each unit. Never -0, which would print with its sign.

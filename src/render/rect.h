@@ -14,9 +14,6 @@ typedef struct {
     int left, top, right, bottom;
 } Rect;
 
-static inline int least_of(int a, int b) { return a < b ? a : b; }
-static inline int most_of(int a, int b) { return a > b ? a : b; }
-
 static inline int rect_width(Rect r) { return r.right - r.left; }
 static inline int rect_height(Rect r) { return r.bottom - r.top; }
 static inline bool rect_is_empty(Rect r) { return r.right <= r.left || r.bottom <= r.top; }
