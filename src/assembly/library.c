@@ -90,9 +90,16 @@ typedef struct {
     Twin *twins;
 } TwinSearch;
 
+// A part with no other of its size is left unmeasured, since its size alone rules out every pair.
 static void measure_entry(void *context, int entry) {
     TwinSearch *search = context;
-    search->likenesses[entry] = likeness_of(part_solid(library_part(search->library, entry)));
+    const Solid *solid = part_solid(library_part(search->library, entry));
+    for (int other = 0; other < search->library->entries.count; other++) {
+        if (other != entry && sizes_agree(solid, part_solid(library_part(search->library, other)))) {
+            search->likenesses[entry] = likeness_of(solid);
+            return;
+        }
+    }
 }
 
 static void find_earlier_twin(void *context, int entry) {

@@ -13,6 +13,5 @@ Likeness likeness_of(const Solid *solid) {
     for (int k = 0; k < 3; k++) {
         spread.at[k] = sqrt(greater(spread.at[k], 0));
     }
-    return (Likeness){solid->area, solid->volume, spread, sqrt(reach2),
-                      0.005 * solid->radius + 2 * solid->surface.tree.slack + 4 * solid->grain};
+    return (Likeness){spread, sqrt(reach2), 0.005 * solid->radius + 2 * solid->surface.tree.slack + 4 * solid->grain};
 }

@@ -322,6 +322,9 @@ Mat3 symmetry_nearest(const Symmetry *symmetry, Mat3 orientation, Mat3 target) {
 }
 
 bool solids_congruent(const Solid *a, const Solid *b, Rigid *a_to_b) {
+    if (!sizes_agree(a, b)) {
+        return false;
+    }
     Likeness both[] = {likeness_of(a), likeness_of(b)};
     if (!likenesses_agree(&both[0], &both[1])) {
         return false;
